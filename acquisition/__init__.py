@@ -1,0 +1,1 @@
+"""Sensors, microphone, playback and the recorder."""

@@ -1,0 +1,1 @@
+"""Signal quality, features, models and scoring."""

@@ -1,0 +1,1 @@
+"""Protocols as data, their step kinds, and the engine that runs them."""

@@ -1,0 +1,1 @@
+"""What is on disk: signals, events, sessions, studies and file formats."""

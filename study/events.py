@@ -1,0 +1,69 @@
+"""What happened in a session, and the steps that follow from it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Condition = Literal["rest", "neutral", "stress", "exercise"]
+BaselineRole = Literal["silent", "speaking"]
+
+
+@dataclass(frozen=True)
+class Event:
+    """One line of the session's log. docs/files.md lists the kinds and their details."""
+
+    time_s: float
+    kind: str
+    details: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass
+class Step:
+    """One attempt at one step of a protocol, as it really ran."""
+
+    name: str
+    start_s: float
+    end_s: float | None = None  # None while it runs, or if the session was cut off in it
+    title: str = ""
+    kind: str = ""
+    attempt: int = 1
+    condition: Condition = "neutral"
+    baseline: BaselineRole | None = None
+    microphone: bool = False
+    outcome: str | None = None
+    ratings: dict[str, int | None] = field(default_factory=dict)  # by scale; None is a skip
+    pauses: list[tuple[float, float | None]] = field(default_factory=list)
+
+    @property
+    def stress(self) -> int | None:
+        return self.ratings.get("stress")
+
+
+_START_DETAILS = ("name", "title", "kind", "attempt", "condition", "baseline", "microphone")
+
+
+def steps_from(events: Iterable[Event]) -> list[Step]:
+    """Fold a log, in the order written, into its steps."""
+    steps: list[Step] = []
+    for event in events:
+        apply_event(steps, event)
+    return steps
+
+
+def apply_event(steps: list[Step], event: Event) -> None:
+    if event.kind == "step_start":
+        known = {key: event.details[key] for key in _START_DETAILS if key in event.details}
+        steps.append(Step(start_s=event.time_s, **known))
+    if not steps:
+        return
+    step = steps[-1]
+    if event.kind == "rating":
+        step.ratings[event.details["scale"]] = event.details["value"]
+    if step.end_s is not None:
+        return
+    if event.kind == "pause":
+        step.pauses.append((event.time_s, None))
+    if event.kind in ("resume", "step_end") and step.pauses and step.pauses[-1][1] is None:
+        step.pauses[-1] = (step.pauses[-1][0], event.time_s)
+    if event.kind == "step_end":
+        step.end_s, step.outcome = event.time_s, event.details["outcome"]

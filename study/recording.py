@@ -1,0 +1,73 @@
+"""The one way to read signals, whether from a session or from another program's file."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from datetime import datetime
+from pathlib import Path
+from typing import Self
+
+from study.events import Step
+from study.signals import Signal, Span, Stream
+
+
+class Recording(ABC):
+    """Times are seconds from the recording's start. Use it in a `with` block."""
+
+    path: Path
+    started_at: datetime | None = None
+    guided = False  # whether it follows a protocol, whose steps then say where the baseline is
+
+    @abstractmethod
+    def streams(self) -> Mapping[str, Stream]:
+        """By name: the bare channel for a primary stream, `channel@device` for others."""
+
+    @abstractmethod
+    def read(self, name: str, start_s: float = -math.inf, end_s: float = math.inf) -> Signal:
+        """The samples of a stream from `start_s` up to, but not including, `end_s`."""
+
+    @abstractmethod
+    def extent(self, name: str) -> Span:
+        """From a stream's first sample to the end of its last."""
+
+    @abstractmethod
+    def gaps(self, name: str) -> list[Span]: ...
+
+    def steps(self) -> list[Step]:
+        return []
+
+    def end_s(self) -> float:
+        return max((self.extent(name)[1] for name in self.streams()), default=0.0)
+
+    def close(self) -> None:  # noqa: B027 - only recordings that hold a file open need this
+        pass
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class LoadedRecording(Recording):
+    """A recording held in memory. Every signal has at least one sample."""
+
+    def __init__(
+        self, path: Path, signals: Mapping[str, Signal], started_at: datetime | None = None
+    ) -> None:
+        self.path = path
+        self.started_at = started_at
+        self._signals = signals
+
+    def streams(self) -> Mapping[str, Stream]:
+        return {name: signal.stream for name, signal in self._signals.items()}
+
+    def read(self, name: str, start_s: float = -math.inf, end_s: float = math.inf) -> Signal:
+        return self._signals[name].between(start_s, end_s)
+
+    def extent(self, name: str) -> Span:
+        signal = self._signals[name]
+        return float(signal.times_s[0]), float(signal.times_s[-1]) + signal.stream.period_s
+
+    def gaps(self, name: str) -> list[Span]:
+        return self._signals[name].gaps()

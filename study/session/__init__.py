@@ -1,0 +1,1 @@
+"""The session file: one append-only SQLite database per sitting."""

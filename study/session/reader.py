@@ -1,0 +1,196 @@
+"""Reading a session, finished or still being recorded."""
+
+import json
+import math
+import sqlite3
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from study.errors import StresslabError
+from study.events import Event, Step, apply_event
+from study.recording import Recording
+from study.scores import Score, Verdict, Vitals
+from study.session.schema import APPLICATION_ID, FORMAT_VERSION, LONGEST_CHUNK_S, Header
+from study.signals import Signal, Span, Stream
+
+_WAL_FLAG_OFFSET = 18  # in SQLite's file header; 2 there means write-ahead logging
+
+
+@dataclass(frozen=True)
+class _StoredStream:
+    id: int
+    dtype: np.dtype[Any]
+    stream: Stream
+
+
+class Session(Recording):
+    """Each call sees what has been saved so far. No read stays open, so the log stays short."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._streams: dict[str, _StoredStream] = {}
+        self._events: list[Event] = []
+        self._steps: list[Step] = []
+        self._scores: dict[float, Score] = {}
+        self._last_score_id = 0
+        try:
+            self._log_is_missing = _log_is_missing(path)
+            self._db = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)
+        except (OSError, sqlite3.Error) as error:
+            raise StresslabError(f"{path} cannot be opened ({error}); check the path.") from error
+        try:
+            self._check_format()
+            self.header = Header(**json.loads(self._value("SELECT details FROM header")))
+            started_at = self._value("SELECT started_at FROM clock_segments ORDER BY id")
+        except StresslabError:
+            self.close()
+            raise
+        self.started_at: datetime = datetime.fromisoformat(started_at)
+        self.guided = self.header.protocol_name is not None
+
+    def close(self) -> None:
+        self._db.close()
+
+    def streams(self) -> Mapping[str, Stream]:
+        query = "SELECT id, name, dtype, details FROM streams WHERE id > ?"
+        for stream_id, name, dtype, text in self._rows(query, len(self._streams)):
+            details = json.loads(text)
+            stream = Stream(**{**details, "axes": tuple(details["axes"])})
+            self._streams[name] = _StoredStream(stream_id, np.dtype(dtype), stream)
+        return {name: stored.stream for name, stored in self._streams.items()}
+
+    def read(self, name: str, start_s: float = -math.inf, end_s: float = math.inf) -> Signal:
+        stored = self._stored(name)
+        stream = stored.stream
+        rows = self._rows(
+            "SELECT first_s, last_s, samples FROM chunks"
+            " WHERE stream = ? AND first_s >= ? AND first_s < ? AND last_s >= ? ORDER BY first_s",
+            *(stored.id, start_s - LONGEST_CHUNK_S, end_s, start_s),
+        )
+        shape = (-1, len(stream.axes)) if stream.axes else (-1,)
+        if not rows:
+            return Signal(stream, np.empty(0), np.empty(0).reshape(shape))
+        firsts, lasts, blobs = zip(*rows, strict=True)
+        samples = np.frombuffer(b"".join(blobs), stored.dtype).reshape(shape)
+        sample_bytes = stored.dtype.itemsize * max(1, len(stream.axes))
+        counts = np.fromiter(map(len, blobs), np.int64, len(blobs)) // sample_bytes
+        steps_s = np.subtract(lasts, firsts) / np.maximum(counts - 1, 1)
+        places = np.arange(len(samples)) - np.repeat(np.cumsum(counts) - counts, counts)
+        times_s = np.repeat(firsts, counts) + places * np.repeat(steps_s, counts)
+        values = np.multiply(samples, stream.scale, dtype=np.float64)
+        return Signal(stream, times_s, values).between(start_s, end_s)
+
+    def extent(self, name: str) -> Span:
+        stored = self._stored(name)
+        query = "SELECT {} FROM chunks WHERE stream = ? ORDER BY first_s {} LIMIT 1"
+        first_s = self._value(query.format("first_s", "ASC"), stored.id)
+        last_s = self._value(query.format("last_s", "DESC"), stored.id)
+        return first_s, last_s + stored.stream.period_s
+
+    def gaps(self, name: str) -> list[Span]:
+        stored = self._stored(name)
+        query = "SELECT first_s, last_s FROM chunks WHERE stream = ? ORDER BY first_s"
+        firsts_s, lasts_s = np.array(self._rows(query, stored.id)).T
+        return stored.stream.gaps_between(lasts_s[:-1], firsts_s[1:])
+
+    def end_s(self) -> float:
+        """When the recorder stopped or, until it has, the last moment with anything saved."""
+        events = self.events()
+        if self.finished:
+            return events[-1].time_s
+        return max([super().end_s(), *(event.time_s for event in events)])
+
+    def events(self) -> list[Event]:
+        """The whole log, in the order written. Do not change the list: it is the cache."""
+        query = "SELECT time_s, kind, details FROM events WHERE id > ?"
+        for time_s, kind, details in self._rows(query, len(self._events)):
+            self._events.append(Event(time_s, kind, json.loads(details)))
+            apply_event(self._steps, self._events[-1])
+        return self._events
+
+    def steps(self) -> list[Step]:
+        self.events()
+        return self._steps
+
+    def scores(self) -> list[Score]:
+        """The scores in time order. Where late data brought a second one, that one stands."""
+        for row in self._rows("SELECT * FROM scores WHERE id > ?", self._last_score_id):
+            self._last_score_id, time_s, stress, low, high, reason, modalities = row
+            self._scores[time_s] = Score(time_s, stress, low, high, reason, json.loads(modalities))
+        return list(self._scores.values())
+
+    def latest_vitals(self) -> Vitals | None:
+        for _, time_s, heart, breathing, text in self._rows(
+            "SELECT * FROM vitals ORDER BY id DESC LIMIT 1"
+        ):
+            verdicts = {name: Verdict(**details) for name, details in json.loads(text).items()}
+            return Vitals(time_s, heart, breathing, verdicts)
+        return None
+
+    def rates(self) -> list[tuple[float, float | None, float | None]]:
+        """Time, heart rate and breathing rate, as they were shown."""
+        return self._rows("SELECT time_s, heart_rate_bpm, breaths_per_min FROM vitals")
+
+    def arrivals_after(self, chunk_id: int) -> tuple[int, dict[str, float]]:
+        """The newest chunk's id, and for each stream the earliest time among the newer chunks."""
+        rows = self._rows(
+            "SELECT name, min(first_s), max(chunks.id) FROM chunks NOT INDEXED"
+            " JOIN streams ON streams.id = stream WHERE chunks.id > ? GROUP BY name",
+            chunk_id,
+        )
+        newest_id = max((row[2] for row in rows), default=chunk_id)
+        return newest_id, {name: first_s for name, first_s, _ in rows}
+
+    @property
+    def finished(self) -> bool:
+        events = self.events()
+        return bool(events) and events[-1].kind == "recording_end"
+
+    def warnings(self) -> list[str]:
+        """What anyone who opens this session must be told."""
+        if self.finished:
+            return []
+        if self._log_is_missing:
+            return [
+                f"This session was not finished and {self.path.name}-wal is not beside it, so its"
+                " last seconds may be missing; if you copied it, copy that file too."
+            ]
+        return [
+            "This session is still being recorded, or was cut off; it holds all that was saved."
+        ]
+
+    def _check_format(self) -> None:
+        if self._value("PRAGMA application_id") != APPLICATION_ID:
+            raise StresslabError(f"{self.path} is not a Stresslab session; check the file.")
+        if self._value("PRAGMA user_version") > FORMAT_VERSION:
+            raise StresslabError(f"{self.path} was saved by a newer Stresslab; update to open it.")
+
+    def _stored(self, name: str) -> _StoredStream:
+        if name not in self._streams:
+            self.streams()
+        return self._streams[name]
+
+    def _rows(self, query: str, *parameters: object) -> list[Any]:
+        try:
+            return self._db.execute(query, parameters).fetchall()
+        except sqlite3.DatabaseError as error:
+            raise StresslabError(
+                f"{self.path} cannot be read as a session ({error}); try another copy of it."
+            ) from error
+
+    def _value(self, query: str, *parameters: object) -> Any:
+        return self._rows(query, *parameters)[0][0]
+
+
+def _log_is_missing(path: Path) -> bool:
+    log = path.with_name(f"{path.name}-wal")
+    # Closing a file drops this process's locks on it, so leave a session that is in use alone.
+    if log.exists() and log.stat().st_size:
+        return False
+    with path.open("rb") as file:
+        return file.read(_WAL_FLAG_OFFSET + 1)[_WAL_FLAG_OFFSET:] == b"\x02"

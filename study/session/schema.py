@@ -1,0 +1,48 @@
+"""The session file's tables and version. docs/files.md describes them for other programs."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+SUFFIX = ".session"
+FORMAT_VERSION = 1
+APPLICATION_ID = int.from_bytes(b"SLAB")
+
+# No chunk is longer, so a read can find the chunks of a stretch by their first sample alone.
+LONGEST_CHUNK_S = 2.0
+
+TABLES = """
+CREATE TABLE header (details TEXT NOT NULL);
+CREATE TABLE clock_segments (
+    id INTEGER PRIMARY KEY, start_s REAL NOT NULL, started_at TEXT NOT NULL);
+CREATE TABLE streams (
+    id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, dtype TEXT NOT NULL, details TEXT NOT NULL);
+CREATE TABLE chunks (
+    id INTEGER PRIMARY KEY, stream INTEGER NOT NULL REFERENCES streams,
+    first_s REAL NOT NULL, last_s REAL NOT NULL, arrival_s REAL NOT NULL, device_ns INTEGER,
+    samples BLOB NOT NULL);
+CREATE INDEX chunks_by_time ON chunks (stream, first_s, last_s);
+CREATE TABLE events (
+    id INTEGER PRIMARY KEY, time_s REAL NOT NULL, kind TEXT NOT NULL, details TEXT NOT NULL);
+CREATE TABLE scores (
+    id INTEGER PRIMARY KEY, time_s REAL NOT NULL, stress REAL, low REAL, high REAL,
+    reason TEXT NOT NULL, modalities TEXT NOT NULL);
+CREATE TABLE vitals (
+    id INTEGER PRIMARY KEY, time_s REAL NOT NULL, heart_rate_bpm REAL, breaths_per_min REAL,
+    verdicts TEXT NOT NULL);
+"""
+
+
+@dataclass(frozen=True)
+class Header:
+    """What is known before the first sample."""
+
+    participant: str
+    visit: int = 1
+    devices: list[str] = field(default_factory=list)
+    visit_notes: dict[str, Any] = field(default_factory=dict)
+    protocol_name: str | None = None
+    protocol_toml: str | None = None
+    seed: int | None = None
+    rehearsal: bool = False
+    predictions_hidden: bool = False
+    app_version: str = ""

@@ -1,0 +1,92 @@
+"""Samples, with the rate, unit and times that always travel with them."""
+
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Span = tuple[float, float]
+Origin = Literal["measured", "replayed", "simulated"]
+
+# Packets are placed a little unevenly, so a gap must be longer than this as well as 1.5 samples.
+_SHORTEST_GAP_S = 0.005
+# For streams with no fixed rate, such as beat intervals: no heart waits this long.
+_IRREGULAR_GAP_S = 3.0
+
+
+@dataclass(frozen=True)
+class Stream:
+    """One channel of one device. A stored sample times `scale` is a value in `unit`."""
+
+    channel: str
+    device: str
+    unit: str
+    rate_hz: float | None  # None for `rr`, whose samples come one per beat
+    scale: float = 1.0
+    axes: tuple[str, ...] = ()  # empty for a single column
+    origin: Origin = "measured"
+
+    @property
+    def period_s(self) -> float:
+        return 1 / self.rate_hz if self.rate_hz else 0.0
+
+    @property
+    def longest_step_s(self) -> float:
+        """Two samples further apart than this have a gap between them."""
+        if self.rate_hz is None:
+            return _IRREGULAR_GAP_S
+        return max(1.5 * self.period_s, _SHORTEST_GAP_S)
+
+    def gaps_between(self, before_s: Floats, after_s: Floats) -> list[Span]:
+        """The gaps among pairs of consecutive sample times."""
+        return [
+            (float(before_s[i] + self.period_s), float(after_s[i]))
+            for i in np.flatnonzero(after_s - before_s > self.longest_step_s)
+        ]
+
+
+@dataclass(frozen=True)
+class Chunk:
+    """Samples as a device sent them, evenly spread from `first_s` to `last_s` of session time.
+
+    `samples` has shape (n,) or (n, axes). A stream with no fixed rate sends one sample per chunk.
+    """
+
+    stream: Stream
+    samples: NDArray[Any]
+    first_s: float
+    last_s: float
+    arrival_s: float
+    device_ns: int | None = None  # the device's own stamp, where it has one
+
+
+@dataclass(frozen=True)
+class Signal:
+    """Values in the stream's unit, shape (n,) or (n, axes), each with its time.
+
+    Times rise. Values are finite: what is missing is absent, never filled in. An `rr` value is in
+    milliseconds and stands at the time of the beat that ends it.
+    """
+
+    stream: Stream
+    times_s: Floats
+    values: Floats
+
+    def __len__(self) -> int:
+        return len(self.times_s)
+
+    def between(self, start_s: float, end_s: float) -> Self:
+        """The samples from `start_s` up to, but not including, `end_s`."""
+        first, stop = np.searchsorted(self.times_s, (start_s, end_s))
+        return type(self)(self.stream, self.times_s[first:stop], self.values[first:stop])
+
+    def gaps(self) -> list[Span]:
+        return self.stream.gaps_between(self.times_s[:-1], self.times_s[1:])
+
+    def runs(self) -> list[Self]:
+        """The unbroken stretches between the gaps."""
+        cuts = np.flatnonzero(np.diff(self.times_s) > self.stream.longest_step_s) + 1
+        pieces = zip(np.split(self.times_s, cuts), np.split(self.values, cuts), strict=True)
+        return [type(self)(self.stream, times, values) for times, values in pieces if len(times)]

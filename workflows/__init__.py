@@ -1,0 +1,1 @@
+"""Whole jobs that the windows and the command line share."""
