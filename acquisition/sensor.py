@@ -57,3 +57,6 @@ class GeneratedSensor(Sensor, ABC):
     @property
     def exhausted(self) -> bool:
         return False
+
+    def close(self) -> None:
+        """Let go of any file."""

@@ -38,6 +38,10 @@ class Step:
     def stress(self) -> int | None:
         return self.ratings.get("stress")
 
+    @property
+    def paused(self) -> bool:
+        return bool(self.pauses) and self.pauses[-1][1] is None
+
 
 _START_DETAILS = ("name", "title", "kind", "attempt", "condition", "baseline", "microphone")
 
@@ -61,9 +65,9 @@ def apply_event(steps: list[Step], event: Event) -> None:
         step.ratings[event.details["scale"]] = event.details["value"]
     if step.end_s is not None:
         return
-    if event.kind == "pause":
+    if event.kind == "pause" and not step.paused:
         step.pauses.append((event.time_s, None))
-    if event.kind in ("resume", "step_end") and step.pauses and step.pauses[-1][1] is None:
+    if event.kind in ("resume", "step_end") and step.paused:
         step.pauses[-1] = (step.pauses[-1][0], event.time_s)
     if event.kind == "step_end":
         step.end_s, step.outcome = event.time_s, event.details["outcome"]

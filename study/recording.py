@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Self
@@ -36,6 +36,10 @@ class Recording(ABC):
     def steps(self) -> list[Step]:
         return []
 
+    def warnings(self) -> list[str]:
+        """What anyone who opens this recording must be told."""
+        return []
+
     def end_s(self) -> float:
         return max((self.extent(name)[1] for name in self.streams()), default=0.0)
 
@@ -50,14 +54,22 @@ class Recording(ABC):
 
 
 class LoadedRecording(Recording):
-    """A recording held in memory. Every signal has at least one sample."""
+    """A recording held in memory."""
 
     def __init__(
-        self, path: Path, signals: Mapping[str, Signal], started_at: datetime | None = None
+        self,
+        path: Path,
+        signals: Mapping[str, Signal],
+        started_at: datetime | None = None,
+        warnings: Sequence[str] = (),
     ) -> None:
         self.path = path
         self.started_at = started_at
         self._signals = signals
+        self._warnings = list(warnings)
+
+    def warnings(self) -> list[str]:
+        return self._warnings
 
     def streams(self) -> Mapping[str, Stream]:
         return {name: signal.stream for name, signal in self._signals.items()}
@@ -67,6 +79,8 @@ class LoadedRecording(Recording):
 
     def extent(self, name: str) -> Span:
         signal = self._signals[name]
+        if not len(signal):
+            return 0.0, 0.0
         return float(signal.times_s[0]), float(signal.times_s[-1]) + signal.stream.period_s
 
     def gaps(self, name: str) -> list[Span]:

@@ -32,4 +32,5 @@ class Vitals:
     time_s: float
     heart_rate_bpm: float | None = None
     breaths_per_min: float | None = None
+    baseline_bpm: float | None = None
     verdicts: dict[str, Verdict] = field(default_factory=dict)  # by stream name

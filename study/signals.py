@@ -10,6 +10,11 @@ Floats = NDArray[np.float64]
 Span = tuple[float, float]
 Origin = Literal["measured", "replayed", "simulated"]
 
+# The microphone's peak level, ten times a second: enough to show that it works, far too little to
+# hear speech in.
+MIC_LEVEL = "mic_level"
+SILENCE_DB = -100.0
+
 # Packets are placed a little unevenly, so a gap must be longer than this as well as 1.5 samples.
 _SHORTEST_GAP_S = 0.005
 # For streams with no fixed rate, such as beat intervals: no heart waits this long.

@@ -125,11 +125,11 @@ class Session(Recording):
         return list(self._scores.values())
 
     def latest_vitals(self) -> Vitals | None:
-        for _, time_s, heart, breathing, text in self._rows(
+        for _, time_s, heart, breathing, baseline, text in self._rows(
             "SELECT * FROM vitals ORDER BY id DESC LIMIT 1"
         ):
             verdicts = {name: Verdict(**details) for name, details in json.loads(text).items()}
-            return Vitals(time_s, heart, breathing, verdicts)
+            return Vitals(time_s, heart, breathing, baseline, verdicts)
         return None
 
     def rates(self) -> list[tuple[float, float | None, float | None]]:
@@ -152,7 +152,6 @@ class Session(Recording):
         return bool(events) and events[-1].kind == "recording_end"
 
     def warnings(self) -> list[str]:
-        """What anyone who opens this session must be told."""
         if self.finished:
             return []
         if self._log_is_missing:

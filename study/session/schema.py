@@ -28,7 +28,7 @@ CREATE TABLE scores (
     reason TEXT NOT NULL, modalities TEXT NOT NULL);
 CREATE TABLE vitals (
     id INTEGER PRIMARY KEY, time_s REAL NOT NULL, heart_rate_bpm REAL, breaths_per_min REAL,
-    verdicts TEXT NOT NULL);
+    baseline_bpm REAL, verdicts TEXT NOT NULL);
 """
 
 

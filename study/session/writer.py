@@ -108,16 +108,16 @@ class SessionWriter:
                     (row.time_s, row.kind, json.dumps(row.details)),
                 )
             case Score():
-                modalities = json.dumps(row.modalities)
+                *fields, modalities = asdict(row).values()
                 self._db.execute(
                     "INSERT INTO scores VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-                    (row.time_s, row.stress, row.low, row.high, row.reason, modalities),
+                    (*fields, json.dumps(modalities)),
                 )
             case Vitals():
-                verdicts = json.dumps(asdict(row)["verdicts"])
+                *fields, verdicts = asdict(row).values()
                 self._db.execute(
-                    "INSERT INTO vitals VALUES (NULL, ?, ?, ?, ?)",
-                    (row.time_s, row.heart_rate_bpm, row.breaths_per_min, verdicts),
+                    "INSERT INTO vitals VALUES (NULL, ?, ?, ?, ?, ?)",
+                    (*fields, json.dumps(verdicts)),
                 )
 
 

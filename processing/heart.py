@@ -1,0 +1,170 @@
+"""Measuring a stretch of heart signal, or saying why it cannot be trusted."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage
+
+from processing.beats import LOWEST_RATE_HZ, Candidates, find_candidates
+from processing.intervals import LONGEST_MS, Intervals, Mask, normal_intervals
+from processing.reasons import Reason
+from study.errors import StresslabError
+from study.recording import Recording
+from study.signals import Floats, Signal
+
+HEART_CHANNELS = ("ecg", "rr")
+
+_MOST_LOST_SHARE = 0.21  # 10 s of a minute, and the beats at the edges of that gap
+_LEAST_NORMAL_SHARE = 0.6
+_TYPICAL_LIKENESS = 0.8
+_FLAT_FOR_S = 1.5
+_CLIPPED_FOR_S = 0.01
+_BRIDGED_GAP_S = 0.02  # too short to hide a beat
+_FILTER_RINGING_S = 0.08
+
+
+@dataclass(frozen=True)
+class HeartWindow:
+    intervals: Intervals
+    problem: Reason | None = None
+
+
+def measure_heart(recording: Recording, start_s: float, end_s: float) -> HeartWindow:
+    """From the ECG where there is one, else from beat intervals. Reads only that stretch."""
+    started = [
+        name
+        for name in HEART_CHANNELS
+        if name in recording.streams() and recording.extent(name)[0] < end_s
+    ]
+    for name in started:
+        if len(signal := recording.read(name, start_s, end_s)):
+            if name == "rr":
+                return _from_intervals(signal, end_s - start_s)
+            _check_rate(recording)
+            return _from_ecg(signal, end_s - start_s)
+    return HeartWindow(Intervals.joined(), Reason.MISSING if started else Reason.NO_HEART_SIGNAL)
+
+
+def beat_times(recording: Recording) -> Iterator[Floats]:
+    """Every beat, premature ones included, a minute at a time. Noise yields none."""
+    if "ecg" not in recording.streams():
+        if "rr" not in recording.streams():
+            raise StresslabError(
+                f"{recording.path} has no ECG or beat intervals; give a recording that has one."
+            )
+        yield recording.read("rr").times_s
+        return
+    _check_rate(recording)
+    first_s, end_s = recording.extent("ecg")
+    polarity, last_beat_s = 0, -math.inf
+    for start_s in np.arange(first_s, end_s, 60.0):
+        ecg = recording.read("ecg", start_s - 8, start_s + 68)
+        ecg = _without(ecg, _unchanging(ecg, _FLAT_FOR_S))
+        beats = find_candidates(ecg, polarity)
+        polarity = beats.polarity
+        stands_out = (_running_median(beats.contrast) > 3) | (_running_median(beats.likeness) > 0.9)
+        nearest = np.searchsorted(ecg.times_s, beats.times_s).clip(max=len(ecg) - 1)
+        recorded = ecg.times_s[nearest] - beats.times_s < _BRIDGED_GAP_S
+        # Neighbouring minutes may place a beat at their border a hair apart.
+        own = (beats.times_s > max(start_s - 0.1, last_beat_s + 0.1)) & (
+            beats.times_s < start_s + 60
+        )
+        if len(times_s := beats.times_s[stands_out & recorded & own]):
+            last_beat_s = times_s[-1]
+            yield times_s
+
+
+def _check_rate(recording: Recording) -> None:
+    if (rate_hz := recording.streams()["ecg"].rate_hz or 0) < LOWEST_RATE_HZ:
+        raise StresslabError(
+            f"The ECG in {recording.path} has {rate_hz:g} samples a second, and beats need at least"
+            f" {LOWEST_RATE_HZ}; check the unit of its times."
+        )
+
+
+def _from_intervals(rr: Signal, span_s: float) -> HeartWindow:
+    starts_s = rr.times_s - rr.values / 1000
+    # Straps report intervals with no stamp of their own, so only a large hole shows a loss.
+    after_loss = starts_s - np.r_[starts_s[0], rr.times_s[:-1]] > 1.5
+    measured = rr.values < LONGEST_MS
+    lost_s = {Reason.MISSING: span_s - rr.values[measured].sum() / 1000}
+    return _judged(rr.values, measured & ~after_loss, lost_s, span_s)
+
+
+def _from_ecg(ecg: Signal, span_s: float) -> HeartWindow:
+    flat = _unchanging(ecg, _FLAT_FOR_S)
+    lost_s = {Reason.MISSING: span_s - _present_s(ecg)}
+    lost_s[Reason.FLAT] = flat.sum() * ecg.stream.period_s
+    ecg = _without(ecg, flat)
+    clipped_s = ecg.times_s[_clipped(ecg)]
+    lost_s[Reason.CLIPPED] = len(np.unique(np.floor(clipped_s)))
+
+    beats = find_candidates(ecg)
+    starts_s, ends_s = beats.times_s[:-1], beats.times_s[1:]
+    broken = np.flatnonzero(np.diff(ecg.times_s) > _BRIDGED_GAP_S + ecg.stream.period_s)
+    gaps_begun = np.searchsorted(ecg.times_s[broken], ends_s + _FILTER_RINGING_S)
+    gaps_over = np.searchsorted(ecg.times_s[broken + 1], starts_s - _FILTER_RINGING_S)
+    whole = gaps_begun == gaps_over
+    unclipped = np.searchsorted(clipped_s, starts_s - 0.1) == np.searchsorted(clipped_s, ends_s)
+    clean = _clean(beats)
+    clean = clean[:-1] & clean[1:] & (ends_s - starts_s < LONGEST_MS / 1000)
+    noisy_s = (ends_s - starts_s)[whole & unclipped & ~clean].sum()
+    lost_s[Reason.NOISY] = noisy_s if len(starts_s) else span_s - sum(lost_s.values())
+    typical = beats.likeness > _TYPICAL_LIKENESS  # not a ventricular beat, nor a spike of noise
+    measured = whole & unclipped & clean & typical[:-1] & typical[1:]
+    return _judged((ends_s - starts_s) * 1000, measured, lost_s, span_s)
+
+
+def _judged(
+    lengths_ms: Floats, measured: Mask, lost_s: dict[Reason, float], span_s: float
+) -> HeartWindow:
+    intervals = normal_intervals(lengths_ms, measured)
+    worst = max(lost_s, key=lost_s.__getitem__)
+    if sum(lost_s.values()) > _MOST_LOST_SHARE * span_s:
+        return HeartWindow(intervals, worst)
+    if len(intervals) < _LEAST_NORMAL_SHARE * measured.sum():
+        return HeartWindow(intervals, Reason.IRREGULAR)
+    if intervals.covered_s() < span_s / 4:
+        return HeartWindow(intervals, worst if lost_s[worst] > 3 else Reason.IRREGULAR)
+    return HeartWindow(intervals)
+
+
+def _present_s(signal: Signal) -> float:
+    steps_s = np.diff(signal.times_s)
+    return float(
+        np.where(steps_s > signal.stream.longest_step_s, signal.stream.period_s, steps_s).sum()
+    )
+
+
+def _unchanging(signal: Signal, for_s: float) -> Mask:
+    """Which samples lie in a run of equal values that lasts at least this long."""
+    changes = np.flatnonzero(np.diff(signal.values)) + 1
+    lengths = np.diff(np.r_[0, changes, len(signal)])
+    return np.repeat(lengths >= max(2, for_s * (signal.stream.rate_hz or 0)), lengths)
+
+
+def _clipped(ecg: Signal) -> Mask:
+    if not len(ecg):
+        return np.zeros(0, bool)
+    at_limit = (ecg.values == ecg.values.max()) | (ecg.values == ecg.values.min())
+    clipped: Mask = at_limit & _unchanging(ecg, _CLIPPED_FOR_S)
+    return clipped
+
+
+def _without(signal: Signal, dropped: Mask) -> Signal:
+    if not dropped.any():
+        return signal
+    return Signal(signal.stream, signal.times_s[~dropped], signal.values[~dropped])
+
+
+def _clean(beats: Candidates) -> Mask:
+    """An oddly shaped beat is noise unless it stands well out and its neighbours are sound."""
+    neighbours = (_running_median(beats.likeness) > 0.88) & (_running_median(beats.contrast) > 2.2)
+    return neighbours & ((beats.likeness > _TYPICAL_LIKENESS) | (beats.contrast > 5))
+
+
+def _running_median(values: Floats) -> Floats:
+    medians: Floats = ndimage.median_filter(values, 7, mode="mirror") if len(values) else values
+    return medians

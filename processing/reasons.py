@@ -1,0 +1,30 @@
+"""Why a window has no score. These words are stored and printed, so they must not change."""
+
+from enum import StrEnum
+
+
+class Reason(StrEnum):
+    WARMING_UP = "warming up"
+    NO_BASELINE = "no baseline yet"
+    POOR_BASELINE = "poor baseline"
+    MOVING = "moving"
+    NO_HEART_SIGNAL = "no heart signal"
+    MISSING = "missing signal"
+    FLAT = "flat signal, no beats"
+    CLIPPED = "clipped signal"
+    NOISY = "noisy signal"
+    IRREGULAR = "irregular beats"
+
+
+EXPLANATIONS: dict[str, str] = {
+    Reason.WARMING_UP: "A score needs a minute of signal.",
+    Reason.NO_BASELINE: "Scores begin when the resting baseline ends.",
+    Reason.POOR_BASELINE: "The baseline had too little clean, still signal. Repeat it.",
+    Reason.MOVING: "Exercise raises the heart rate too. Scores return once it settles.",
+    Reason.NO_HEART_SIGNAL: "No ECG or beat intervals have arrived.",
+    Reason.MISSING: "Too much of the signal is missing. Check the sensor and its range.",
+    Reason.FLAT: "Check that the electrodes touch the skin.",
+    Reason.CLIPPED: "The signal hits the sensor’s limit. Wet and refit the electrodes.",
+    Reason.NOISY: "Wet the electrodes and tighten the strap.",
+    Reason.IRREGULAR: "The beats are too uneven to measure. Check the strap.",
+}

@@ -1,0 +1,50 @@
+"""Small JSON files that are read with validation and replaced whole, never half-written."""
+
+import os
+from pathlib import Path
+from typing import TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from study.errors import StresslabError
+
+Document = TypeVar("Document", bound=BaseModel)
+
+_LARGEST_BYTES = 1_000_000
+
+
+def read_document(path: Path, kind: type[Document]) -> Document:
+    try:
+        with path.open("rb") as file:
+            return kind.model_validate_json(
+                file.read(_LARGEST_BYTES).decode("utf-8-sig", "replace")
+            )
+    except OSError as error:
+        raise StresslabError(f"{path} cannot be opened ({error.strerror}); check it.") from error
+    except ValidationError as error:
+        first = error.errors()[0]
+        if first["loc"] == ("format_version",):
+            raise StresslabError(f"{path} is from a newer Stresslab; update to open it.") from error
+        place = ".".join(map(str, first["loc"])) or "its content"
+        raise StresslabError(
+            f"{path} cannot be read ({place}: {first['msg']}); correct it or restore a copy."
+        ) from error
+
+
+def write_document(path: Path, document: BaseModel) -> None:
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with draft.open("w", encoding="utf-8") as file:
+            file.write(document.model_dump_json(indent=2) + "\n")
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        raise cannot_write(path.parent, error) from error
+
+
+def cannot_write(folder: Path, error: OSError) -> StresslabError:
+    return StresslabError(
+        f"Nothing can be saved in {folder} ({error.strerror}); choose a folder you can write to."
+    )

@@ -1,0 +1,142 @@
+"""A study on disk: its settings, its participants and their sessions."""
+
+import os
+import re
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import BaseModel
+
+from study.documents import cannot_write, read_document, write_document
+from study.errors import StresslabError
+from study.session.schema import SUFFIX
+
+_CODE = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,31}")
+_VISIT = re.compile(rf"_visit-(\d+){re.escape(SUFFIX)}$")
+_LEAST_FREE_BYTES = 200_000_000  # the longest shipped protocol takes about half of this
+
+EMERGENCY_INSTRUCTIONS = """\
+Stay with the participant. Take their hand out of the water, and help them sit or lie down.
+If they have chest pain, cannot breathe freely or do not respond, call the emergency number now.
+Tell the person responsible for the study."""
+
+
+class Setup(BaseModel):
+    """The choices of the last session, offered again for the next."""
+
+    protocol: str = "stress"
+    sensors: list[str] = ["polar-h10"]
+    microphone: str | None = "microphone"
+    keyed_stroop: bool = False
+    operator: str = ""
+
+
+class Settings(BaseModel):
+    format_version: Literal[1] = 1
+    hide_predictions: bool = False
+    emergency_instructions: str = EMERGENCY_INSTRUCTIONS
+    music_file: Path | None = None
+    setup: Setup = Setup()
+
+
+class Participant(BaseModel):
+    format_version: Literal[1] = 1
+    code: str
+    age: int | None = None
+    sex: str | None = None
+    handedness: str | None = None
+    group: str | None = None
+
+
+def check_code(code: str) -> None:
+    if not _CODE.fullmatch(code):
+        raise StresslabError(
+            "A participant code has up to 32 plain letters, digits, - and _, such as P01; never"
+            " use a name."
+        )
+
+
+class Study:
+    def __init__(self, folder: Path) -> None:
+        """Open a study that exists."""
+        self.folder = folder.absolute()
+        if not (folder / "study.json").is_file():
+            raise StresslabError(f"{folder} is not a study; choose a folder with a study.json.")
+        self.settings = read_document(folder / "study.json", Settings)
+
+    @classmethod
+    def open_or_create(cls, location: str | Path) -> Self:
+        # A blank path would silently mean whichever folder the program was started in.
+        if not str(location).strip():
+            raise StresslabError("The study folder is blank; name the folder to save into.")
+        folder = Path(location).expanduser()
+        if not os.path.lexists(folder / "study.json"):
+            write_document(folder / "study.json", Settings())
+        return cls(folder)
+
+    @property
+    def name(self) -> str:
+        return self.folder.name
+
+    @property
+    def protocols_folder(self) -> Path:
+        return self.folder / "protocols"
+
+    def save_settings(self) -> None:
+        write_document(self.folder / "study.json", self.settings)
+
+    def codes(self) -> list[str]:
+        files = self.folder.glob("sub-*/participant.json")
+        return sorted(file.parent.name.removeprefix("sub-") for file in files)
+
+    def participant(self, code: str) -> Participant | None:
+        """Letter case is ignored, as it is by the disks of Windows and macOS."""
+        known = next((c for c in self.codes() if c.lower() == code.lower()), None)
+        if known is None:
+            return None
+        return read_document(self._folder_of(known) / "participant.json", Participant)
+
+    def save_participant(self, participant: Participant) -> None:
+        write_document(self._folder_of(participant.code) / "participant.json", participant)
+
+    def forget_participant(self, code: str) -> None:
+        """Remove someone who was entered but never recorded. Anyone with data is left alone."""
+        folder = self._folder_of(code)
+        if [file.name for file in folder.iterdir()] == ["participant.json"]:
+            shutil.rmtree(folder)
+
+    def sessions(self) -> list[Path]:
+        folders = [*self.folder.glob("sub-*"), self._folder_of(None)]
+        return sorted(path for folder in folders for path in folder.glob(f"*{SUFFIX}"))
+
+    def next_visit(self, code: str | None) -> tuple[int, Path]:
+        """The number and file of this participant's next session; with no code, of a rehearsal."""
+        folder = self._folder_of(code)
+        taken = [_VISIT.search(path.name) for path in folder.glob(f"*{SUFFIX}")]
+        visit = 1 + max((int(match[1]) for match in taken if match), default=0)
+        return visit, folder / f"{code or 'rehearsal'}_visit-{visit}{SUFFIX}"
+
+    def test_write(self) -> int:
+        """Write to the disk for real, and return the free bytes; or say why a session cannot."""
+        try:
+            with tempfile.TemporaryFile(dir=self.folder) as file:
+                file.write(bytes(256_000))
+                file.flush()
+                os.fsync(file.fileno())
+            free_bytes = shutil.disk_usage(self.folder).free
+        except OSError as error:
+            raise cannot_write(self.folder, error) from error
+        if free_bytes < _LEAST_FREE_BYTES:
+            raise StresslabError(
+                f"The disk that holds {self.folder} has only {free_bytes // 10**6} MB free; clear"
+                f" at least {_LEAST_FREE_BYTES // 10**6} MB before a session."
+            )
+        return free_bytes
+
+    def _folder_of(self, code: str | None) -> Path:
+        if code is None:
+            return self.folder / "rehearsals"
+        check_code(code)
+        return self.folder / f"sub-{code}"
