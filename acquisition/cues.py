@@ -12,7 +12,7 @@ from acquisition import sounds
 from acquisition.microphone_gate import MicrophoneGate
 from acquisition.playback import Player
 from acquisition.sensor import Situation
-from study.events import Event, Step, apply_event
+from study.events import Event, Step, apply_event, step_under_way
 
 _TEST_ALARM_BLOCKS = 30
 
@@ -78,11 +78,8 @@ class Cues:
         self._alarm_player.close()
 
     def _follow_step(self, time_s: float) -> None:
-        step = self._steps[-1] if self._steps else None
-        if step is None or step.end_s is not None or step.paused:
-            self.situation = Situation()
-        else:
-            self.situation = Situation(step.condition, step.microphone)
+        step = step_under_way(self._steps)
+        self.situation = Situation(step.condition, step.microphone) if step else Situation()
         self.gate.set_storing(self.situation.speaking and not self.gate.muted, time_s)
 
     def _play(self, player: Player, sound: sounds.Sound) -> None:

@@ -54,6 +54,11 @@ def steps_from(events: Iterable[Event]) -> list[Step]:
     return steps
 
 
+def step_under_way(steps: list[Step]) -> Step | None:
+    """The step that is running and not paused."""
+    return steps[-1] if steps and steps[-1].end_s is None and not steps[-1].paused else None
+
+
 def apply_event(steps: list[Step], event: Event) -> None:
     if event.kind == "step_start":
         known = {key: event.details[key] for key in _START_DETAILS if key in event.details}

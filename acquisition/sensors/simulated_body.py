@@ -13,7 +13,13 @@ ECG_RATE_HZ, MOTION_RATE_HZ, VOICE_RATE_HZ = 250, 25, 16_000
 # Beats and breaths a minute above rest.
 _RISES = {"rest": (0, 0), "neutral": (2, 1), "stress": (17, 6), "exercise": (50, 13)}
 # The P, Q, R, S and T waves: offset from the beat and width in seconds, and height.
-_WAVES = ((-0.17, 0.025, 0.12), (-0.03, 0.01, -0.12), (0, 0.011, 1), (0.03, 0.01, -0.22), (0.25, 0.05, 0.28))
+_WAVES = (
+    (-0.17, 0.025, 0.12),
+    (-0.03, 0.01, -0.12),
+    (0, 0.011, 1),
+    (0.03, 0.01, -0.22),
+    (0.25, 0.05, 0.28),
+)
 _VOWEL_FORMANTS_HZ = ((730, 1090), (530, 1840), (300, 2200), (570, 840), (330, 900))
 
 

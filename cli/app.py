@@ -1,0 +1,33 @@
+"""The table of commands, and the one place where a failure becomes a sentence.
+
+Commands import what they need when they run, so that `--help` and `info` start at once.
+"""
+
+import os
+import sys
+
+import typer
+
+from cli import beats, demo, info, open_app, record, rehearse, score
+from study.errors import StresslabError
+
+app = typer.Typer(
+    help="Guided stress sessions for research. With no command, opens the app.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.callback(invoke_without_command=True)(open_app.without_command)
+app.command("open")(open_app.open_study)
+for command in (demo.demo, rehearse.rehearse, record.record, info.info, score.score, beats.beats):
+    app.command()(command)
+
+
+def run() -> None:
+    try:
+        app(prog_name="stresslab")
+    except StresslabError as error:
+        sys.exit(str(error))
+    except OSError as error:
+        where = os.fspath(error.filename or "A file")
+        sys.exit(f"{where} cannot be used ({error.strerror}); check it and try again.")

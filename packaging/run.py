@@ -1,0 +1,114 @@
+"""Set up Stresslab's environment from pinned versions, then run it.
+
+python packaging/run.py            open the app
+python packaging/run.py demo       try it on a simulated vest (any command works here)
+python packaging/run.py test       lint, type-check and test
+python packaging/run.py retrain    remake the shipped heart model from ../shared/data
+python packaging/run.py benchmark NAME
+"""
+
+from __future__ import annotations
+
+import hashlib
+import importlib.util
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+# What Qt's and sounddevice's wheels expect of Debian and Ubuntu.
+APP_PACKAGES = """fontconfig fonts-dejavu-core fonts-inter libdbus-1-3 libegl1 libgl1 libglib2.0-0
+libportaudio2 libx11-xcb1 libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0
+libxcb-render-util0 libxcb-shape0 libxcb-xkb1 libxkbcommon-x11-0"""
+# The virtual screen, Bluetooth bus and sound server that the tests run the real libraries against.
+TEST_PACKAGES = """dbus libasound2-plugins openbox pulseaudio pulseaudio-utils x11-xserver-utils
+xdotool xvfb"""
+
+
+def run(*command: str | Path, cwd: Path = ROOT) -> None:
+    if code := subprocess.call(command, cwd=cwd):
+        sys.exit(code)
+
+
+def missing_packages(wanted: Sequence[str]) -> list[str]:
+    # Newer releases rename some libraries, and list the old name under Provides.
+    listing = subprocess.check_output(
+        ["dpkg-query", "--show", "--showformat=${db:Status-Abbrev} ${Package} ${Provides}\n"],
+        text=True,
+    )
+    installed = (line for line in listing.splitlines() if line[1:2] == "i")
+    present = {word.strip(",") for line in installed for word in line.split()}
+    return [package for package in wanted if package not in present]
+
+
+def install_system_packages(developing: bool) -> None:
+    if not (shutil.which("apt-get") and shutil.which("dpkg-query")):
+        return
+    wanted = APP_PACKAGES.split() + TEST_PACKAGES.split() * developing
+    if importlib.util.find_spec("ensurepip") is None:
+        wanted.append(f"python3.{sys.version_info.minor}-venv")
+    if not (missing := missing_packages(wanted)):
+        return
+    apt = ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get"]
+    install = ["install", "--yes", "--no-install-recommends", *missing]
+    if os.geteuid() != 0:
+        apt.insert(0, "sudo")
+        print(f"Stresslab needs these system packages: {' '.join(missing)}", file=sys.stderr)
+        if not sys.stdin.isatty() or input("Install them with sudo? [y/N] ").lower()[:1] != "y":
+            sys.exit(f"Nothing was installed. To do it yourself: sudo apt-get {' '.join(install)}")
+    subprocess.call([*apt, "update"], stdout=sys.stderr)  # a stale list may still do
+    if subprocess.call([*apt, *install], stdout=sys.stderr):
+        sys.exit("The system packages could not be installed; see the messages above.")
+
+
+def make_environment(developing: bool) -> None:
+    pins = ROOT / "packaging" / ("requirements-dev.txt" if developing else "requirements.txt")
+    recipe = pins.read_bytes() + (ROOT / "pyproject.toml").read_bytes() + os.fsencode(ROOT)
+    digest, stamp = hashlib.sha256(recipe).hexdigest(), VENV / f"installed-{pins.name}"
+    if PYTHON.exists() and stamp.exists() and stamp.read_text() == digest:
+        return
+    print("Installing Stresslab's libraries. This takes a minute or two, once.", file=sys.stderr)
+    run(sys.executable, "-m", "venv", VENV)
+    run(PYTHON, "-m", "pip", "install", "--quiet", "--requirement", pins)
+    run(PYTHON, "-m", "pip", "install", "--quiet", "--no-deps", "--editable", ROOT)
+    stamp.write_text(digest)
+
+
+def test(pytest_arguments: Sequence[str]) -> None:
+    run(PYTHON, "-m", "ruff", "check", ".")
+    run(PYTHON, "-m", "ruff", "format", "--check", ".")
+    run(PYTHON, "-m", "mypy")
+    run(PYTHON.with_name("lint-imports"))
+    # More workers than cores: the slow tests are sessions that wait in real time.
+    run(PYTHON, "-m", "pytest", "--numprocesses=3", "--dist=worksteal", *pytest_arguments)
+
+
+def main() -> None:
+    command, *arguments = sys.argv[1:] or [""]
+    if sys.version_info < (3, 11):  # noqa: UP036 - this file is how people find out
+        sys.exit("Stresslab needs Python 3.11 or later; install it from python.org.")
+    developing = command in ("test", "retrain", "benchmark")
+    install_system_packages(developing)
+    make_environment(developing)
+    if command == "test":
+        test(arguments)
+    elif command == "retrain":
+        data = Path(arguments[0]).resolve() if arguments else ROOT.parent / "shared" / "data"
+        run(PYTHON, "-m", "workflows.retrain", data)
+    elif command == "benchmark":
+        names = sorted(path.stem for path in (ROOT / "benchmarks").glob("[!_]*.py"))
+        if not arguments or arguments[0] not in names:
+            sys.exit(f"Name a benchmark: {', '.join(names)}.")
+        run(PYTHON, "-m", f"benchmarks.{arguments[0]}", *arguments[1:])
+    else:
+        run(PYTHON, ROOT / "main.py", *sys.argv[1:], cwd=Path.cwd())
+
+
+if __name__ == "__main__":
+    main()

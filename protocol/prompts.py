@@ -1,0 +1,109 @@
+"""What a step asks of the two people at one moment, as data that any screen can show."""
+
+from collections.abc import Generator
+from dataclasses import dataclass
+from typing import Literal
+
+TIMEOUT, SHOWN, ANSWER = "timeout", "shown", "answer"
+
+
+@dataclass(frozen=True)
+class Ink:
+    name: str
+    colour: str  # #rrggbb
+
+
+@dataclass(frozen=True)
+class Message:
+    title: str = ""
+    text: str = ""
+    continues: bool = False  # the participant goes on by answering with no value
+    keys: tuple[Ink, ...] = ()
+
+
+@dataclass(frozen=True)
+class Stimulus:
+    """A word in an ink, or a plain patch if `word` is empty. With no ink, the word is feedback."""
+
+    word: str
+    ink: Ink | None = None
+    keys: tuple[Ink, ...] = ()  # if given, the participant answers with one of these, by its name
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A 0-100 rating. The answer is a whole number, or None for a skip."""
+
+    name: str
+    question: str
+    low: str
+    high: str
+
+
+Display = Message | Stimulus | Scale
+
+
+@dataclass(frozen=True)
+class Checklist:
+    """The reply's value says whether any of the items applies."""
+
+    items: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Temperature:
+    """The reply's value is a `Water`."""
+
+    target_c: float
+    tolerance_c: float
+    with_setup: bool = False  # also ask which hand, and whether the water is stirred
+
+
+@dataclass(frozen=True)
+class Water:
+    temperature_c: float
+    hand: str | None = None
+    circulated: bool | None = None
+
+
+@dataclass(frozen=True)
+class Action:
+    """Something the supervisor can do. Each role has one key; `next` is the obvious one."""
+
+    name: str
+    label: str
+    role: Literal["next", "right", "wrong", "other"] = "next"
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """Only `display` reaches the participant."""
+
+    display: Display = Message()
+    say: str = ""
+    hint: str = ""
+    expected: str = ""
+    actions: tuple[Action, ...] = ()
+    form: Checklist | Temperature | None = None
+    until_s: float | None = None  # on the protocol's clock, which stands still in a pause
+    needs_screen: bool = False  # whether the participant must be able to see the display
+    wants_onset: bool = False  # reply with SHOWN as soon as the display is on the screen
+    mood: Literal["plain", "check", "alarm", "emergency", "debrief"] = "plain"
+    usual_s: float | None = None  # how long people take to reply; None if they just wait
+
+    @property
+    def takes_participant_keys(self) -> bool:
+        if isinstance(self.display, Message):
+            return self.display.continues
+        return isinstance(self.display, Scale) or bool(self.display.keys)
+
+
+@dataclass(frozen=True)
+class Reply:
+    action: str
+    value: object
+    time_s: float  # on the protocol's clock
+    interrupted: bool = False  # the prompt was paused at some point
+
+
+Script = Generator[Prompt, Reply, None]

@@ -1,0 +1,131 @@
+"""What a step's script can see and do while it runs."""
+
+import random
+from collections.abc import Callable, Generator
+from typing import TYPE_CHECKING
+
+from protocol.prompts import ANSWER, Action, Checklist, Message, Prompt, Reply, Scale, Script
+from study.clock import Clock
+from study.events import Event
+
+if TYPE_CHECKING:
+    from protocol.kinds.base import StepSpec
+
+SCALES = {
+    "stress": Scale("stress", "How stressed did you feel just now?", "Not at all", "Extremely"),
+    "pain": Scale("pain", "How painful was the cold water?", "No pain", "Worst pain imaginable"),
+    "exertion": Scale("exertion", "How hard did your body work?", "No effort", "Greatest effort"),
+}
+
+
+class Run:
+    """One session's state. Scripts schedule on `now_s`; the log uses the session's own clock."""
+
+    def __init__(self, clock: Clock, on_event: Callable[[Event], None], seed: int) -> None:
+        self._clock, self._on_event = clock, on_event
+        self.seed = seed
+        self.random = random.Random(seed)
+        self.one_screen = False
+        self.keyed_stroop = False
+
+        self.paused_at_s: float | None = None
+        self.paused_total_s = 0.0
+        self.due_s: float | None = None  # when the last timed prompt was meant to end
+        self.running: StepSpec | None = None
+        self.started_s = 0.0
+        self.ends_s: float | None = None
+        self.attempts: dict[str, int] = {}
+        self.outcomes: dict[str, str] = {}
+        self.summary: dict[str, object] = {}
+
+        self.screenings: dict[tuple[str, ...], bool] = {}
+        self.hand_in_s: float | None = None
+        self.hand_out_s: float | None = None
+        self.spent: set[str] = set()  # steps that must not be done again
+
+    def now_s(self) -> float:
+        frozen_s = self._clock.now_s() if self.paused_at_s is None else self.paused_at_s
+        return frozen_s - self.paused_total_s
+
+    def log(self, kind: str, /, **details: object) -> None:
+        self._on_event(Event(self._clock.now_s(), kind, details))
+
+    def start(self, step: "StepSpec", seconds: float | None, **details: object) -> float:
+        """Begin the labelled part of a step, and return its start on the protocol's clock.
+
+        One that follows a timed step starts when that was due to end, so lateness never adds up.
+        """
+        self.started_s = self.now_s() if self.due_s is None else self.due_s
+        self.ends_s = None if seconds is None else self.started_s + seconds
+        self.running, self.summary = step, {}
+        self.attempts[step.name] = self.attempts.get(step.name, 0) + 1
+        self.log(
+            "step_start",
+            **step.model_dump(include={"name", "title", "kind", "condition", "baseline"}),
+            microphone=step.microphone,
+            attempt=self.attempts[step.name],
+            scheduled_s=self.started_s + self.paused_total_s,
+            **details,
+        )
+        return self.started_s
+
+    def end(self, outcome: str = "completed") -> None:
+        if step := self.running:
+            self.running = self.ends_s = None
+            self.outcomes[step.name] = outcome
+            self.log("step_end", name=step.name, outcome=outcome, **self.summary)
+
+    def leave_out(self, step: "StepSpec", outcome: str) -> None:
+        """Note that a step never began."""
+        self.outcomes.setdefault(step.name, outcome)
+        self.log("step_left_out", name=step.name, outcome=outcome)
+
+    def brief(self, step: "StepSpec", label: str = "Start", hint: str = "") -> Script:
+        """Wait while the supervisor reads out the step's words."""
+        if not step.starts_at_once:
+            yield Prompt(
+                Message(step.title, step.instruction),
+                say=step.say,
+                hint=hint or step.hint,
+                actions=(Action("start", label),),
+                usual_s=3 + len(step.say.split()) / 3,
+            )
+
+    def screen(self, step: "StepSpec", items: list[str]) -> Generator[Prompt, Reply, bool]:
+        """Whether the step may go ahead. The questions are asked once, and a yes is final."""
+        questions = tuple(items)
+        if questions not in self.screenings:
+            reply = yield Prompt(
+                Message("A few health questions"),
+                say="Before the next task, please tell me if any of these applies to you.",
+                actions=(Action("screened", "Go on"),),
+                form=Checklist(questions),
+                usual_s=3 * len(questions),
+            )
+            self.screenings[questions] = reply.value is False
+            # Which condition it was is health data that the study has no use for.
+            self.log("screening", step=step.name, passed=self.screenings[questions])
+        if not self.screenings[questions]:
+            self.leave_out(step, "screened_out")
+        return self.screenings[questions]
+
+    def rate(self, scale_name: str) -> Script:
+        scale, asked_s = SCALES[scale_name], self.now_s()
+        reply = None
+        try:
+            reply = yield Prompt(
+                scale,
+                say="Please answer the question on the screen.",
+                hint="Look away while they answer.",
+                needs_screen=True,
+                usual_s=6,
+            )
+        finally:
+            answered = reply is not None and reply.action == ANSWER
+            self.log(
+                "rating",
+                scale=scale.name,
+                value=reply.value if reply and answered else None,
+                wording=[scale.question, scale.low, scale.high],
+                latency_s=round(self.now_s() - asked_s, 3),
+            )

@@ -1,0 +1,65 @@
+"""Conducting a guided session: a protocol's engine, joined to a recording."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from acquisition.sounds import check_music
+from protocol.definition import Protocol, load_protocol, protocol_files
+from protocol.engine import Engine
+from study.errors import StresslabError
+from study.folder import Participant, Study
+from workflows.recording import RunningRecording, new_seed, plan_recording
+
+
+@dataclass(frozen=True)
+class Sitting:
+    """Everything that is chosen before a session starts."""
+
+    participant: Participant | None  # None for a rehearsal
+    protocol: Protocol
+    devices: Sequence[str]
+    visit_notes: dict[str, Any] = field(default_factory=dict)
+    keyed_stroop: bool = False
+    seed: int = field(default_factory=new_seed)
+    real_time: bool = True
+
+
+def find_protocol(study: Study, name: str) -> Protocol:
+    """By its name among the shipped ones and the study's own, or by its path."""
+    files = protocol_files(study.protocols_folder)
+    if name.lower().endswith(".toml"):
+        return load_protocol(Path(name))
+    if name not in files:
+        raise StresslabError(f'There is no protocol "{name}"; use one of {", ".join(files)}.')
+    return load_protocol(files[name])
+
+
+def start_recording(study: Study, sitting: Sitting) -> RunningRecording:
+    protocol, music_file = sitting.protocol, study.settings.music_file
+    if music_file and any(getattr(step, "music", False) for step in protocol.steps):
+        check_music(music_file)
+    plan = plan_recording(
+        study,
+        sitting.participant,
+        sitting.devices,
+        visit_notes=sitting.visit_notes,
+        protocol_name=protocol.name,
+        protocol_toml=protocol.toml,
+        seed=sitting.seed,
+        predictions_hidden=study.settings.hide_predictions,
+    )
+    return RunningRecording(replace(plan, real_time=sitting.real_time))
+
+
+def start_engine(study: Study, sitting: Sitting, recording: RunningRecording) -> Engine:
+    engine = Engine(
+        sitting.protocol,
+        recording.wait_until_started(),
+        recording.log,
+        sitting.seed,
+        study.settings.emergency_instructions,
+    )
+    engine.run.keyed_stroop = sitting.keyed_stroop
+    return engine

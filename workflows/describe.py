@@ -1,0 +1,53 @@
+"""What a recording holds, as plain data."""
+
+from dataclasses import asdict
+from typing import Any
+
+from study.recording import Recording
+from study.session.reader import Session
+
+
+def cautions(recording: Recording) -> list[str]:
+    """What must be said whenever figures from this recording are shown."""
+    origins = {stream.origin for stream in recording.streams().values()}
+    simulated = f"{recording.path} holds simulated signals, not a person’s."
+    return recording.warnings() + [simulated] * ("simulated" in origins)
+
+
+def outcome(session: Session) -> str:
+    if ends := [event for event in session.events() if event.kind == "session_end"]:
+        return str(ends[-1].details["outcome"])
+    if not session.finished:
+        return "unfinished"
+    return "cut off" if session.guided else "completed"
+
+
+def describe(recording: Recording) -> dict[str, Any]:
+    started_at = recording.started_at
+    facts: dict[str, Any] = {
+        "started_at": started_at and started_at.isoformat(timespec="milliseconds"),
+        "end_s": round(recording.end_s(), 3),
+        "simulated": any(s.origin == "simulated" for s in recording.streams().values()),
+    }
+    if isinstance(recording, Session):
+        facts |= asdict(recording.header) | {"outcome": outcome(recording)}
+        del facts["protocol_toml"]
+    facts["streams"] = {name: _stream(recording, name) for name in recording.streams()}
+    facts["steps"] = [
+        {
+            **asdict(step),
+            "start_s": round(step.start_s, 3),
+            "end_s": round(recording.end_s() if step.end_s is None else step.end_s, 3),
+            "outcome": step.outcome or "unfinished",
+            "stress": step.stress,
+        }
+        for step in recording.steps()
+    ]
+    return facts | {"warnings": recording.warnings()}
+
+
+def _stream(recording: Recording, name: str) -> dict[str, Any]:
+    start_s, end_s = recording.extent(name)
+    gaps = [[round(start, 3), round(end, 3)] for start, end in recording.gaps(name)]
+    timing = {"start_s": round(start_s, 3), "end_s": round(end_s, 3), "gaps": gaps}
+    return asdict(recording.streams()[name]) | timing

@@ -1,0 +1,77 @@
+"""Recording with no protocol and no window."""
+
+import math
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from study.errors import StresslabError
+from study.folder import Participant, Study
+from study.session.reader import Session
+from workflows.recording import RunningRecording, plan_recording
+
+_FIRST_DATA_WITHIN_S = 30.0
+
+
+def record(
+    study: Study,
+    code: str,
+    devices: Sequence[str],
+    seconds: float | None,
+    on_data: Callable[[Path], None],
+    on_message: Callable[[str], None],
+) -> None:
+    """Until the seconds are recorded, every replay has ended, or Ctrl+C is pressed."""
+    known = study.participant(code)
+    recording = RunningRecording(plan_recording(study, known or Participant(code=code), devices))
+    flowing = False
+    try:
+        clock = recording.wait_until_started()
+        with Session(recording.path) as session:
+            watch, ends_s = _Watch(session, recording, on_message), math.inf
+            while clock.now_s() < ends_s and not recording.ended and not watch.all_ended():
+                recording.poll(wait_s=min(0.05, max(0, ends_s - clock.now_s())))
+                watch.report()
+                if not flowing and (names := session.streams()):
+                    flowing = True
+                    on_data(recording.path)
+                    ends_s = min(session.extent(name)[0] for name in names) + (seconds or math.inf)
+                if not flowing and clock.now_s() > _FIRST_DATA_WITHIN_S:
+                    raise StresslabError(f"No data came in half a minute. {watch.last_message}")
+    except KeyboardInterrupt:
+        pass
+    finally:
+        recording.finish_and_wait()
+        if not flowing and not (recording.clock and _has_samples(recording.path)):
+            recording.discard(study, with_participant=known is None)
+
+
+def _has_samples(path: Path) -> bool:
+    with Session(path) as session:
+        return bool(session.streams())
+
+
+class _Watch:
+    """Passes on each change in a device's link, and any trouble with the recording."""
+
+    def __init__(
+        self, session: Session, recording: RunningRecording, on_message: Callable[[str], None]
+    ) -> None:
+        self._session, self._recording, self._on_message = session, recording, on_message
+        self._seen = 0
+        self._states: dict[str, str] = {}
+        self._trouble: str | None = None
+        self.last_message = "Check the device."
+
+    def all_ended(self) -> bool:
+        devices = self._recording.plan.header.devices
+        return list(self._states.values()) == ["ended"] * len(devices)
+
+    def report(self) -> None:
+        events = self._session.events()
+        for link in (event.details for event in events[self._seen :] if event.kind == "link"):
+            self._states[link["device"]], self.last_message = link["state"], link["message"]
+            self._on_message(f"{link['device']}: {link['state']} ({link['message']})")
+        self._seen = len(events)
+        if (trouble := self._recording.trouble()) and trouble != self._trouble:
+            self._on_message(trouble)
+        self._trouble = trouble
