@@ -58,6 +58,9 @@ class Temperature:
     tolerance_c: float
     with_setup: bool = False  # also ask which hand, and whether the water is stirred
 
+    def accepts(self, temperature_c: float) -> bool:
+        return round(abs(temperature_c - self.target_c), 6) <= self.tolerance_c
+
 
 @dataclass(frozen=True)
 class Water:

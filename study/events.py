@@ -1,7 +1,7 @@
 """What happened in a session, and the steps that follow from it."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
 Condition = Literal["rest", "neutral", "stress", "exercise"]
@@ -30,6 +30,7 @@ class Step:
     condition: Condition = "neutral"
     baseline: BaselineRole | None = None
     microphone: bool = False
+    out_of_range: bool = False  # the sensor's link is expected to drop
     outcome: str | None = None
     ratings: dict[str, int | None] = field(default_factory=dict)  # by scale; None is a skip
     pauses: list[tuple[float, float | None]] = field(default_factory=list)
@@ -43,7 +44,7 @@ class Step:
         return bool(self.pauses) and self.pauses[-1][1] is None
 
 
-_START_DETAILS = ("name", "title", "kind", "attempt", "condition", "baseline", "microphone")
+_STEP_FIELDS = {step_field.name for step_field in fields(Step)}
 
 
 def steps_from(events: Iterable[Event]) -> list[Step]:
@@ -61,7 +62,7 @@ def step_under_way(steps: list[Step]) -> Step | None:
 
 def apply_event(steps: list[Step], event: Event) -> None:
     if event.kind == "step_start":
-        known = {key: event.details[key] for key in _START_DETAILS if key in event.details}
+        known = {key: event.details[key] for key in _STEP_FIELDS.intersection(event.details)}
         steps.append(Step(start_s=event.time_s, **known))
     if not steps:
         return

@@ -53,8 +53,7 @@ class Participant(BaseModel):
 def check_code(code: str) -> None:
     if not _CODE.fullmatch(code):
         raise StresslabError(
-            "A participant code has up to 32 plain letters, digits, - and _, such as P01; never"
-            " use a name."
+            "Enter a participant code such as P01: up to 32 plain letters, digits, - or _."
         )
 
 

@@ -1,20 +1,20 @@
 import os
+import subprocess
+import sys
+import tempfile
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-SHARED = Path(__file__).resolve().parents[2] / "shared"
+from study.folder import Study
+from tests.rigs.bluez import Radio
+from tests.rigs.sound import SoundServer
+
+ROOT = Path(__file__).resolve().parents[1]
 
 settings.register_profile("quick", max_examples=50, derandomize=True, deadline=None, database=None)
 settings.load_profile("quick")
-
-
-@pytest.fixture(scope="session")
-def shared():
-    if not SHARED.is_dir():
-        pytest.skip("needs the real recordings and packets in ../shared")
-    return SHARED
 
 
 @pytest.hookimpl(wrapper=True)
@@ -24,3 +24,66 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"A skip is a failure in CI: {report.longrepr}"
     return report
+
+
+def pytest_collection_modifyitems(items):
+    """The real-time sessions go first and apart, so that they wait side by side."""
+    slow = [item for item in items if item.get_closest_marker("real_time")]
+    rest = [item for item in items if item not in slow]
+    for number, item in enumerate(slow):
+        rest.insert(number * (len(items) // 3 + 1), item)
+    items[:] = rest
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not (folder := ROOT.parent / "shared").is_dir():
+        pytest.skip("needs the real recordings and packets in ../shared")
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def _own_folders(tmp_path_factory, monkeypatch):
+    home = tmp_path_factory.mktemp("home")
+    for kind in ("CONFIG", "DATA", "STATE"):
+        monkeypatch.setenv(f"XDG_{kind}_HOME", str(home / kind.lower()))
+    # No test may reach the machine's real Bluetooth.
+    monkeypatch.setenv("DBUS_SYSTEM_BUS_ADDRESS", f"unix:path={home}/no-bus")
+
+
+@pytest.fixture
+def study(tmp_path):
+    return Study.open_or_create(tmp_path / "Pilot study")
+
+
+@pytest.fixture
+def stresslab():
+    """Runs the real command."""
+
+    def run(*arguments, wait=True, **options):
+        command = [sys.executable, str(ROOT / "main.py"), *map(str, arguments)]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        return (subprocess.run if wait else subprocess.Popen)(command, **pipes, **options)
+
+    return run
+
+
+@pytest.fixture
+def radio(monkeypatch):
+    with tempfile.TemporaryDirectory() as folder:  # short, since a socket's path has a limit
+        radio = Radio(Path(folder))
+        for name, value in radio.environment.items():
+            monkeypatch.setenv(name, value)
+        yield radio
+        radio.close()
+
+
+@pytest.fixture(scope="session")
+def sound():
+    """One for the whole run, since PortAudio reads its surroundings only once."""
+    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+        server = SoundServer(Path(folder))
+        for name, value in server.environment.items():
+            patch.setenv(name, value)
+        yield server
+        server.stop()

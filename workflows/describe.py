@@ -1,10 +1,12 @@
 """What a recording holds, as plain data."""
 
+from collections.abc import Collection
 from dataclasses import asdict
 from typing import Any
 
 from study.recording import Recording
 from study.session.reader import Session
+from study.signals import Origin
 
 
 def cautions(recording: Recording) -> list[str]:
@@ -12,6 +14,10 @@ def cautions(recording: Recording) -> list[str]:
     origins = {stream.origin for stream in recording.streams().values()}
     simulated = f"{recording.path} holds simulated signals, not a person’s."
     return recording.warnings() + [simulated] * ("simulated" in origins)
+
+
+def origin_badge(origins: Collection[Origin]) -> str:
+    return "SIMULATED" if "simulated" in origins else "REPLAY" if "replayed" in origins else ""
 
 
 def outcome(session: Session) -> str:

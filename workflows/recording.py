@@ -80,8 +80,9 @@ class RunningRecording:
     def all_saved(self) -> bool:
         return not self._link.unsaved
 
-    def poll(self, wait_s: float = 0) -> None:
-        """Raises StresslabError if the recording could not start."""
+    def poll(self, wait_s: float = 0) -> bool:
+        """Whether more has been saved. Raises StresslabError if the recording could not start."""
+        before = self._link.saved
         self._link.receive(wait_s)
         if self.clock is None and (started := self._link.started):
             self.clock = (
@@ -89,6 +90,7 @@ class RunningRecording:
             )
         if self.clock is None and (self._link.failure or self.ended):
             raise StresslabError(self._link.failure or "The recorder did not start; try again.")
+        return self._link.saved is not before
 
     def wait_until_started(self) -> Clock:
         while self.clock is None:

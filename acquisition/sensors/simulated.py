@@ -22,7 +22,7 @@ _VEST = {
     "acc": ("g", MOTION_RATE_HZ, 0.97e-3, "xyz"),
     "gyro": ("deg/s", MOTION_RATE_HZ, 0.122, "xyz"),
     "mag": ("uT", MOTION_RATE_HZ, 0.6, "xyz"),
-    "quat": ("1", MOTION_RATE_HZ, 2**-14, "wxyz"),
+    "quat": ("quaternion", MOTION_RATE_HZ, 2**-14, "wxyz"),
 }
 _VOICE = {"audio": ("full scale", VOICE_RATE_HZ, 2**-15, "")}
 _PARTS = {"": _VEST | _VOICE, "vest": _VEST, "voice": _VOICE}

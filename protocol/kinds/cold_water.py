@@ -1,6 +1,5 @@
 """One immersion of a hand in cold water, with the limits that keep it safe."""
 
-import math
 from dataclasses import asdict, replace
 from typing import Annotated
 
@@ -92,15 +91,15 @@ class ColdWater(StepSpec):
 
     def _measure_water(self, run: Run, when: str) -> Script:
         before = when == "before"
+        form = Temperature(self.temperature_c, _TOLERANCE_C, with_setup=before)
         reply = yield Prompt(
             Message(self.title if before else "Dry your hand", "One moment, please."),
             say="" if before else "Thank you. Please dry your hand and wrap it in the towel.",
             hint="Measure the water’s temperature.",
             actions=(Action("measured", "Save the temperature"),),
-            form=Temperature(self.temperature_c, _TOLERANCE_C, with_setup=before),
+            form=form,
             usual_s=8,
         )
         if isinstance(water := reply.value, Water):
-            off_c = abs(water.temperature_c - self.temperature_c)
-            in_range = off_c <= _TOLERANCE_C or math.isclose(off_c, _TOLERANCE_C)
+            in_range = form.accepts(water.temperature_c)
             run.log("water", step=self.name, when=when, in_range=in_range, **asdict(water))

@@ -1,0 +1,31 @@
+"""Starting the app."""
+
+import os
+import signal
+import sys
+
+from PySide6.QtWidgets import QApplication
+
+from gui.main_window import MainWindow
+from study.errors import StresslabError
+from study.folder import Study
+from study.preferences import Preferences
+
+
+def run_app(study: Study | None, *, demo: bool = False) -> None:
+    has_display = {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"} & set(os.environ)
+    if sys.platform == "linux" and not has_display:
+        raise StresslabError("There is no screen to open a window on; run this from a desktop.")
+    # Ctrl+C ends the window outright. The recorder notices, and closes the session by itself.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    app = QApplication(["Stresslab"])
+    window = MainWindow(Preferences.load())
+    window.resize(window.screen().availableSize())
+    if study is None:
+        window.show_home()
+    else:
+        window.open_study(study, remember=not demo)
+    if demo:
+        window.show_setup().person.code.setText("DEMO")
+    window.showMaximized()
+    app.exec()

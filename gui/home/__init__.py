@@ -1,0 +1,1 @@
+"""The first screen: create or open a study."""

@@ -1,0 +1,140 @@
+"""The supervisor's window, and the way from each screen to the next."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QStackedLayout, QWidget
+
+from gui.home.screen import HomeScreen
+from gui.look.theme import apply_look
+from gui.overview.screen import OverviewScreen
+from gui.review.screen import ReviewScreen
+from gui.session.flow import SessionFlow
+from gui.session.keys import SUPERVISOR_KEYS, KeyRouter
+from gui.setup.screen import SetupScreen
+from study.errors import StresslabError
+from study.folder import EMERGENCY_INSTRUCTIONS, Study
+from study.preferences import Preferences
+from workflows.conduct import Sitting
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, preferences: Preferences) -> None:
+        super().__init__()
+        self._preferences = preferences
+        self.study: Study | None = None
+        self.setMinimumSize(1024, 600)
+        self.setCentralWidget(holder := QWidget())
+        self._pages = QStackedLayout(holder)
+        self._pages.setSizeConstraint(QStackedLayout.SizeConstraint.SetNoConstraint)
+        KeyRouter(self._press, self).listen_to(self)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
+        self._restyle()
+
+    @property
+    def page(self) -> QWidget | None:
+        return self._pages.currentWidget()
+
+    def show_home(self) -> None:
+        self.study = None
+        self.setWindowTitle("Stresslab")
+        home = HomeScreen(self._preferences)
+        home.opened.connect(self.open_study)
+        home.appearance_changed.connect(self._restyle)
+        self._show(home)
+
+    def open_study(self, study: Study, *, remember: bool = True) -> None:
+        self.study = study
+        self.setWindowTitle(f"{study.name} – Stresslab")
+        if remember:
+            self._preferences.remember(study.folder)
+        self.show_overview()
+
+    def show_overview(self) -> None:
+        assert self.study
+        overview = OverviewScreen(self.study)
+        overview.left.connect(self.show_home)
+        overview.new_session.connect(self.show_setup)
+        overview.review.connect(self.show_review)
+        self._show(overview)
+
+    def show_setup(self) -> SetupScreen:
+        assert self.study
+        setup = SetupScreen(self.study)
+        setup.left.connect(self.show_overview)
+        setup.ready.connect(self.start_session)
+        self._show(setup)
+        return setup
+
+    def start_session(self, sitting: Sitting) -> None:
+        """The set-up stays behind it, so that going back loses nothing that was typed."""
+        setup = self.page
+        assert self.study and isinstance(setup, SetupScreen)
+        try:
+            flow = SessionFlow(self.study, sitting)
+        except StresslabError as error:
+            setup.show_problem(str(error))
+            return
+
+        def go_back(reason: str) -> None:
+            self._show(setup)
+            setup.show_problem(reason)
+
+        flow.abandoned.connect(go_back)
+        flow.saved.connect(lambda: self.show_review(flow.recording.path))
+        self._pages.setCurrentIndex(self._pages.addWidget(flow))
+
+    def show_review(self, path: Path) -> None:
+        assert self.study
+        with_scores = not self.study.settings.hide_predictions
+        try:
+            review = ReviewScreen(path, self.study.name, with_scores=with_scores)
+        except StresslabError as error:
+            self.show_overview()
+            self.tell("This session cannot be opened", str(error))
+            return
+        review.left.connect(self.show_overview)
+        self._show(review)
+
+    def tell(self, title: str, text: str) -> None:
+        box = QMessageBox(QMessageBox.Icon.Warning, title, text, parent=self)
+        box.setTextFormat(Qt.TextFormat.PlainText)
+        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        box.open()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._restyle()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        """A running session is not closed on but stopped, which leads to its debrief."""
+        if isinstance(self.page, SessionFlow):
+            event.ignore()
+            if self.page.running:
+                self.page.running.command("stop")
+
+    def _show(self, page: QWidget) -> None:
+        others = [self._pages.widget(index) for index in range(self._pages.count())]
+        if page in others:
+            others.remove(page)
+        else:
+            self._pages.addWidget(page)
+        self._pages.setCurrentWidget(page)
+        for other in filter(None, others):
+            self._pages.removeWidget(other)
+            other.deleteLater()
+        page.setFocus()
+
+    def _press(self, event: QKeyEvent) -> bool:
+        if isinstance(self.page, SessionFlow) and self.page.running:
+            return self.page.running.press(event)
+        if event.key() != SUPERVISOR_KEYS["emergency"] or QApplication.activePopupWidget():
+            return False
+        study = self.study
+        self.tell(
+            "Emergency", study.settings.emergency_instructions if study else EMERGENCY_INSTRUCTIONS
+        )
+        return True
+
+    def _restyle(self) -> None:
+        apply_look(self._preferences.appearance, self.size())

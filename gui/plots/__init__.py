@@ -1,0 +1,1 @@
+"""The plots that the console and the review share."""

@@ -1,0 +1,67 @@
+"""The stress curve with its interval, over the steps, with the self-reports on it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QPainterPath, QPolygonF
+from PySide6.QtWidgets import QGraphicsPathItem
+
+from gui.look.theme import look, px
+from gui.plots.lanes import faded, style_axis
+from gui.plots.step_bands import StepBands
+from study.events import Step
+from study.scores import SCORE_INTERVAL_S, Score
+
+LEGEND = "━ predicted, with 80% interval     ◆ self-report"
+
+
+def _leave_room_for_titles(box: pg.ViewBox) -> None:
+    per_px = 100 / max(box.height() - px(2.4), 10)
+    box.setYRange(-px(0.7) * per_px, 100 + px(1.7) * per_px, padding=0)
+
+
+class StressPlot:
+    def __init__(self, plot: pg.PlotItem) -> None:
+        self._plot = plot
+        plot.showAxis("left")
+        plot.getAxis("left").setTicks([[(value, str(value)) for value in (0, 50, 100)]])
+        plot.vb.sigResized.connect(_leave_room_for_titles)
+        self._bands = StepBands(plot, titled=True)
+        self._middle = pg.InfiniteLine(50, angle=0)
+        self._interval = QGraphicsPathItem()
+        self.curve = pg.PlotCurveItem(antialias=True, connect="finite")
+        self._latest = pg.ScatterPlotItem()
+        self.reports = pg.ScatterPlotItem(symbol="d", antialias=True)
+        for item in (self._middle, self._interval, self.curve, self._latest, self.reports):
+            plot.addItem(item, ignoreBounds=True)
+
+    def restyle(self) -> None:
+        for side in ("left", "bottom"):
+            style_axis(self._plot.getAxis(side))
+        self._middle.setPen(pg.mkPen(look().edge, style=Qt.PenStyle.DashLine))
+        self._interval.setPen(Qt.PenStyle.NoPen)
+        self._interval.setBrush(faded(look().accent, 55))
+        self.curve.setPen(pg.mkPen(look().accent, width=px(0.19)))
+        for points, colour, size in ((self._latest, "accent", 0.5), (self.reports, "text", 1.1)):
+            points.setBrush(getattr(look(), colour))
+            points.setPen(None)
+            points.setSize(px(size))
+
+    def show(self, scores: Sequence[Score], steps: Sequence[Step], now_s: float) -> None:
+        self._bands.show_steps(steps, now_s)
+        table = np.array([(s.time_s, s.stress, s.low, s.high) for s in scores], float).reshape(
+            -1, 4
+        )
+        self.curve.setData(table[:, 0], table[:, 1], connect="finite")
+        scored = table[~np.isnan(table[:, 1])]
+        runs = np.split(scored, np.flatnonzero(np.diff(scored[:, 0]) > SCORE_INTERVAL_S) + 1)
+        outline = QPainterPath()
+        for run in runs:
+            edge = np.concatenate([run[:, [0, 2]], run[::-1, [0, 3]]])
+            outline.addPolygon(QPolygonF([QPointF(x, y) for x, y in edge.tolist()]))
+        self._interval.setPath(outline)
+        # A dot ends each run, so that a lone score, which has no line, still shows.
+        self._latest.setData(pos=[run[-1, :2] for run in runs if len(run)])
+        self.reports.setData(pos=[(s.end_s, s.stress) for s in steps if s.stress is not None])

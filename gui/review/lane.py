@@ -1,0 +1,58 @@
+"""One signal on the review's timeline, drawn from as few samples as the zoom needs."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+import pyqtgraph as pg
+
+from gui.plots.envelope import envelope
+from gui.plots.lanes import Curves, fit_height
+from study.recording import Recording
+from study.signals import Floats
+
+_MOST_SAMPLES_READ = 300_000
+_OVERVIEW_BINS = 8000
+
+
+class SignalLane:
+    def __init__(self, plot: pg.PlotItem, recording: Recording, name: str) -> None:
+        self._plot, self._recording, self._name = plot, recording, name
+        self._stream = recording.streams()[name]
+        self.curves = Curves(plot.vb, self._stream.channel)
+        self._readable_s = min(_MOST_SAMPLES_READ / (self._stream.rate_hz or 2), 600)
+        start_s, end_s = recording.extent(name)
+        self._overview_bin_s = min(
+            (end_s - start_s) / _OVERVIEW_BINS + 1e-3, self._readable_s / 500
+        )
+        self._overview: list[tuple[Floats, Floats]] = []
+
+    def load_overview(self) -> Iterator[None]:
+        """A short piece of work for each step, so that the window stays alive meanwhile."""
+        start_s, end_s = self._recording.extent(self._name)
+        for piece in range(math.floor((end_s - start_s) / self._readable_s) + 1):
+            first_s = start_s + piece * self._readable_s
+            signal = self._recording.read(self._name, first_s, first_s + self._readable_s)
+            self._overview.append(envelope(signal.times_s, signal.values, self._overview_bin_s))
+            yield
+
+    def draw(self, start_s: float, end_s: float, width_px: int) -> None:
+        bin_s = (end_s - start_s) / max(width_px, 100)
+        longest_step_s = self._stream.longest_step_s + 2 * bin_s
+        if end_s - start_s <= self._readable_s:
+            signal = self._recording.read(self._name, start_s - 1, end_s + 1)
+            times_s, values = signal.times_s, signal.values
+        elif self._overview:
+            if len(self._overview) > 1:
+                all_times_s, all_values = zip(*self._overview, strict=True)
+                self._overview = [(np.concatenate(all_times_s), np.concatenate(all_values))]
+            times_s, values = self._overview[0]
+            first, stop = np.searchsorted(times_s, (start_s - bin_s, end_s + bin_s))
+            times_s, values = times_s[first:stop], values[first:stop]
+            longest_step_s += 2 * self._overview_bin_s
+        else:
+            return
+        times_s, values = envelope(times_s, values, bin_s)
+        self.curves.show(times_s, values, longest_step_s)
+        if len(values):
+            fit_height(self._plot, values.min(), values.max())

@@ -1,0 +1,1 @@
+"""The supervisor's console, and a running session's keys and screens."""

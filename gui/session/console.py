@@ -1,0 +1,147 @@
+"""The supervisor's console: everything about the running session on one screen."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
+
+from gui.look.widgets import Pane, card, column, fill, label, minutes, mouse_button, row, show_text
+from gui.plots.lanes import TITLES
+from gui.session.keys import with_key
+from gui.session.prompt_panel import PromptPanel
+from gui.session.signals_panel import SignalsPanel
+from gui.session.step_list import StepList
+from gui.session.stress_panel import StressPanel
+from protocol.engine import Engine
+from workflows.describe import origin_badge
+from workflows.monitor import Monitor
+
+_MICROPHONE = {
+    "none": ("No microphone", ""),
+    "idle": ("○ Voice not stored", ""),
+    "recording": ("● Recording voice", "danger"),
+    "muted": ("Microphone muted", "caution"),
+}
+_TOAST_S = 5.0
+_LONGEST_NOTE = 2000
+
+
+class Console(QWidget):
+    def __init__(
+        self, engine: Engine, monitor: Monitor, free_bytes: int, on_command: Callable[[str], None]
+    ) -> None:
+        super().__init__()
+        self._engine, self._monitor, self._free_bytes = engine, monitor, free_bytes
+        self._toast, self._toast_until = "", 0.0
+        header = monitor.session.header
+        self._badge, self.microphone = label(role="badge"), label(role="badge")
+        self._saved = label(role="muted")
+        self.banner = label(role="banner", wrap=True)
+        self.prompt = PromptPanel(on_command)
+        self.steps = StepList(engine)
+        self.signals = SignalsPanel(monitor)
+        self.stress = StressPanel(monitor.session)
+        self._stress_card = Pane(card(column(self.stress), 12))
+        self.controls = {
+            command: mouse_button(
+                with_key(command.capitalize(), command), partial(on_command, command)
+            )
+            for command in ("mute", "pause", "skip", "repeat", "marker", "note", "stop")
+        }
+        self.note = QLineEdit(maxLength=_LONGEST_NOTE)
+        self.note.hide()
+        self.note.setPlaceholderText("Type the note, with no names. Enter saves it.")
+        self.note.returnPressed.connect(partial(on_command, "note"))
+        self._status = label(role="verdict")
+        self._status.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+        who = label(f"{header.participant}  ·  visit {header.visit}", "title")
+        emergency = mouse_button(
+            with_key("Emergency", "emergency"), partial(on_command, "emergency"), "danger"
+        )
+        protocol = label(engine.protocol.title, "muted")
+        top = row(who, protocol, self._badge, 1, self._saved, self.microphone, emergency, gap=14)
+        signals, steps = (Pane(card(column(panel), 12)) for panel in (self.signals, self.steps))
+        main = column((Pane(self.prompt), 42), (row((signals, 1), (self._stress_card, 1)), 58))
+        bottom = row(*self.controls.values(), (self.note, 3), (self._status, 1), gap=8)
+        fill(self, column(top, self.banner, (row((steps, 21), (main, 79)), 1), bottom), 12)
+
+    def toast(self, text: str) -> None:
+        """Something that could not be done, or needs confirming."""
+        self._toast, self._toast_until = text, time.monotonic() + _TOAST_S * bool(text)
+
+    def confirm_logged(self, text: str) -> None:
+        show_text(self._status, f"✓ {text}", "good")
+
+    def show_engine(self) -> None:
+        engine = self._engine
+        ready = all(v.level != "poor" and not v.advice for v in self.signals.verdicts().values())
+        self.prompt.show_prompt(engine, ready=ready)
+        # In an emergency anyone may be looking at this screen.
+        hidden = (
+            self._monitor.session.header.predictions_hidden or engine.prompt.mood == "emergency"
+        )
+        self._stress_card.setVisible(not hidden)
+        paused = "supervisor" in engine.paused_by
+        self.controls["pause"].setText(with_key("Resume" if paused else "Pause", "pause"))
+        self.controls["mute"].setText(with_key("Unmute" if engine.muted else "Mute", "mute"))
+        untouched = not (engine.begun or engine.had_emergency)
+        self.controls["stop"].setText(with_key("Back" if untouched else "Stop", "stop"))
+        for command in ("pause", "skip"):
+            self.controls[command].setEnabled(engine.step is not None)
+        self.controls["repeat"].setEnabled(engine.begun)
+
+    def show_saved(self, saved_until_s: float) -> None:
+        """Called after each commit."""
+        monitor = self._monitor
+        badge = origin_badge(monitor.origins())
+        show_text(self._badge, badge, "caution")
+        show_text(self.microphone, *_MICROPHONE[monitor.microphone()])
+        self._saved.setText(f"Saved to {minutes(saved_until_s)}")
+        self.signals.refresh()
+        self.stress.refresh(saved_until_s, badge)
+        if self._engine.prompt.mood == "check":
+            self.prompt.checks.setText(self._checks())
+            self.show_engine()
+
+    def show_frame(self, now_s: float, trouble: str | None) -> None:
+        self.signals.scroll_to(now_s)
+        self.prompt.show_time(self._engine)
+        self.steps.refresh()
+        show_text(self.banner, *self._alert(trouble))
+
+    def _alert(self, trouble: str | None) -> tuple[str, str]:
+        if time.monotonic() < self._toast_until:
+            return self._toast, "caution"
+        if text := trouble or self._monitor.sound_failure:
+            return f"▲ {text}", "danger"
+        if self._engine.prompt.mood != "check":
+            for link in self._monitor.links.values():
+                if link.state == "lost" and self._monitor.out_of_range_expected():
+                    return "Out of range, as expected. It reconnects by itself.", "caution"
+                if link.state == "lost":
+                    return f"▲ {link.message}", "danger"
+        return "", ""
+
+    def _checks(self) -> str:
+        advice: dict[str, list[str]] = {}
+        for channel, verdict in self.signals.verdicts().items():
+            if verdict.advice:
+                advice.setdefault(verdict.advice, []).append(TITLES[channel])
+        lines = [f"▲  {', '.join(titles)}: {text}" for text, titles in advice.items()]
+        screens = (
+            "One screen: you and the participant take turns, and the Stroop is keyed."
+            if self._engine.run.one_screen
+            else "The participant has the second screen."
+        )
+        return "\n".join(
+            [
+                *(
+                    lines
+                    or ["Start when each signal below has a tick. Ask them to say a few words."]
+                ),
+                f"✓  The disk was test-written and has {self._free_bytes / 1e9:.1f} GB free.",
+                f"✓  {screens}",
+            ]
+        )

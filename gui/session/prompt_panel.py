@@ -1,0 +1,121 @@
+"""The top of the console: the step, the words to say, the time left, and what to do next."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QPushButton, QWidget
+
+from gui.look.widgets import (
+    column,
+    fill,
+    label,
+    minutes,
+    mouse_button,
+    restyle,
+    row,
+    scrolling,
+    show_text,
+)
+from gui.session.forms import Form, form_for
+from gui.session.keys import with_key
+from protocol.engine import Engine
+from protocol.prompts import Prompt, Scale
+
+_TITLES = {
+    "check": "Check the signals",
+    "emergency": "Emergency",
+    "debrief": "Debrief",
+    "alarm": "Time is up: hand out now",
+}
+_BUTTON_ROLES = {"next": "primary", "right": "right", "wrong": "wrong", "other": ""}
+
+
+class PromptPanel(QFrame):
+    def __init__(self, on_command: Callable[[str], None]) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self._on_command = on_command
+        self._prompt: Prompt | None = None
+        self.form: Form | None = None
+        self.title = label(role="title")
+        self._place = label(role="muted")
+        self.say = label(role="speech", wrap=True)
+        self.hint = label(role="hint", wrap=True)
+        self.checks = label(role="hint", wrap=True)
+        self.expected = label(role="display")
+        self._expected_caption = label("Expected answer", "small")
+        self.timer = label(role="display")
+        self._timer_caption = label(role="muted")
+        self.buttons: dict[str, QPushButton] = {
+            role: mouse_button("", partial(on_command, role), style)
+            for role, style in _BUTTON_ROLES.items()
+        }
+        self._form_room = column()
+        expected = column(self._expected_caption, self.expected, gap=0)
+        words = column(self.say, self.hint, self.checks, self._form_room, 1, expected, gap=6)
+        heading = row(self.title, self._place, 1, gap=14)
+        clock = row(1, self.timer, self._timer_caption)
+        for small in (self._place, self._timer_caption):
+            small.setAlignment(Qt.AlignmentFlag.AlignVCenter)
+        marks = row(self.buttons["right"], self.buttons["wrong"])
+        side = fill(QWidget(), column(clock, 1, self.buttons["other"], marks, self.buttons["next"]))
+        fill(self, row((column(heading, scrolling(words), gap=6), 7), (side, 3), gap=20), 16)
+
+    def show_prompt(self, engine: Engine, *, ready: bool) -> None:
+        """`ready` is whether the signals are good enough to start."""
+        prompt, paused = engine.prompt, bool(engine.paused_by)
+        if prompt is not self._prompt:
+            self._prompt = prompt
+            self._replace_form(prompt)
+        danger = prompt.mood in ("alarm", "emergency")
+        restyle(self, tone="danger" if danger else "caution" if paused else "")
+        title = _TITLES.get(prompt.mood) or (engine.step.title if engine.step else "")
+        if isinstance(prompt.display, Scale):
+            title = f"{title}: {prompt.display.name} rating"
+        show_text(self.title, f"Paused: {title}" if paused else title, "danger" * danger)
+        steps = engine.protocol.steps
+        place = f"Step {steps.index(engine.step) + 1} of {len(steps)}" if engine.step else ""
+        show_text(self._place, place)
+        show_text(self.say, prompt.say and f"“{prompt.say}”")
+        restyle(self.hint, role="speech" if prompt.mood == "emergency" else "hint")
+        show_text(self.hint, prompt.hint)
+        self.checks.setVisible(prompt.mood == "check")
+        show_text(self.expected, prompt.expected)
+        self._expected_caption.setVisible(bool(prompt.expected))
+
+        labels: dict[str, str] = {action.role: action.label for action in prompt.actions}
+        if paused:
+            labels = {"next": "Resume"} if "supervisor" in engine.paused_by else {}
+        elif prompt.mood == "check" and not ready:
+            labels["next"] = "Start anyway"
+        restyle(
+            self.buttons["next"], role="" if labels.get("next") == "Start anyway" else "primary"
+        )
+        for role, widget in self.buttons.items():
+            if text := labels.get(role):
+                widget.setText(with_key(text, role))
+            widget.setVisible(bool(text))
+
+    def show_time(self, engine: Engine) -> None:
+        if (left_s := engine.seconds_left()) is not None:
+            text, caption = minutes(math.ceil(left_s)), "left"
+        elif engine.run.running:
+            text, caption = minutes(engine.run.now_s() - engine.run.started_s), "so far"
+        else:
+            text = caption = ""
+        self.timer.setText(text)
+        self._timer_caption.setText(caption)
+
+    def _replace_form(self, prompt: Prompt) -> None:
+        if self.form:
+            self.form.hide()
+            self.form.deleteLater()
+        self.form = form_for(prompt.form) if prompt.form else None
+        if self.form:
+            self._form_room.addWidget(self.form)
+            self.form.submitted.connect(partial(self._on_command, "next"))
+            if self.form.focusProxy():
+                self.window().activateWindow()
+                self.form.setFocus()

@@ -1,0 +1,136 @@
+"""A running session: it joins the engine, the recording, the console and the participant's view."""
+
+import math
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QApplication, QLineEdit, QStackedWidget
+
+from gui.participant.view import ParticipantView
+from gui.session.commands import Commands
+from gui.session.console import Console
+from gui.session.keys import COMMAND_OF, KeyRouter
+from gui.session.monitors import SecondMonitor
+from protocol.engine import Engine
+from protocol.prompts import Display, Message
+from study.session.reader import Session
+from workflows.describe import origin_badge
+from workflows.monitor import Monitor
+from workflows.recording import RunningRecording
+from workflows.turns import Turns
+
+_FRAME_MS = 33
+_NEUTRAL = {
+    "to_participant": Message(
+        "Participant’s turn", "Turn the screen to the participant.", continues=True
+    ),
+    "to_supervisor": Message(
+        "Supervisor’s turn", "Please turn the screen to the supervisor.\nSupervisor: press F5."
+    ),
+}
+_PAUSED = Message("One moment, please")
+
+
+class SessionScreen(QStackedWidget):
+    ended = Signal()  # finished, or left before anything began
+
+    def __init__(
+        self, engine: Engine, recording: RunningRecording, free_bytes: int, window: QStackedWidget
+    ) -> None:
+        super().__init__(window)
+        self.engine, self.recording = engine, recording
+        self._clock = recording.wait_until_started()
+        self.monitor = Monitor(Session(recording.path))
+        self.turns = Turns(engine)
+        self.console = Console(engine, self.monitor, free_bytes, self.command)
+        self._commands = Commands(engine, self._clock, self.turns, self.console, self._end)
+        self.shared_view = ParticipantView()
+        self.addWidget(self.console)
+        self.addWidget(self.shared_view)
+        self._over = False
+
+        self.second = SecondMonitor(window.window(), self)
+        self.second.changed.connect(self._update)
+        KeyRouter(self.press, self).listen_to(self.second.view)
+        for view in (self.shared_view, self.second.view):
+            view.answered.connect(self._answer)
+        self._frames = QTimer(self, interval=_FRAME_MS)
+        self._frames.timeout.connect(self.frame)
+        self._frames.start()
+        self._deadline = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
+        self._deadline.timeout.connect(self._update)
+        self._update()
+        self.console.show_saved(0)
+        self.frame()
+
+    @property
+    def participant_view(self) -> ParticipantView:
+        return self.second.view if self.second.present else self.shared_view
+
+    def command(self, command: str) -> None:
+        if not self._over:
+            self._commands.obey(command)
+            self._update()
+
+    def press(self, event: QKeyEvent) -> bool:
+        """Every key of both windows comes here first. True if no widget should see it."""
+        if command := COMMAND_OF.get(event.key()):
+            if not event.isAutoRepeat():
+                self.command(command)
+            return True
+        if self.currentWidget() is self.console and not self.engine.prompt.takes_participant_keys:
+            return False
+        typing = self.turns.typing and isinstance(QApplication.focusWidget(), QLineEdit)
+        if not typing:
+            self.participant_view.press(event)
+        return not typing
+
+    def frame(self) -> None:
+        recording = self.recording
+        recording.sync_clock()
+        more_saved = recording.poll()
+        prompt = self.engine.prompt
+        self.engine.tick()
+        if prompt is not self.engine.prompt or prompt.wants_onset:
+            self._update()
+        if more_saved:
+            self.monitor.refresh()
+            self.console.show_saved(recording.saved_until_s)
+            badge = origin_badge(self.monitor.origins())
+            for view in (self.shared_view, self.second.view):
+                view.show_status(self.monitor.microphone(), badge)
+        self.console.show_frame(self._clock.now_s(), recording.trouble())
+
+    def _answer(self, value: object) -> None:
+        if not self.turns.take_over("participant"):
+            self.engine.answer(value)
+        self._update()
+
+    def _update(self) -> None:
+        """Bring both screens in line with the engine, the participant's first."""
+        engine = self.engine
+        if engine.finished:
+            self._end()
+        if self._over:
+            return
+        self.turns.set_one_screen(not self.second.present)
+        engine.tick()
+        self.turns.settle()
+        view = self.turns.view()
+        display: Display = _PAUSED if engine.paused_by else engine.prompt.display
+        self.participant_view.show_display(_NEUTRAL.get(view, display))
+        self.setCurrentWidget(self.console if view == "console" else self.shared_view)
+        if engine.prompt.wants_onset and not engine.paused_by and self.participant_view.present():
+            engine.shown()
+        if (until_s := engine.prompt.until_s) is not None and not engine.paused_by:
+            self._deadline.start(max(1, math.ceil(1000 * (until_s - engine.run.now_s()))))
+        self.console.show_engine()
+
+    def _end(self) -> None:
+        if not self._over:
+            self._over = True
+            self._frames.stop()
+            self._deadline.stop()
+            self.second.close()
+            self.monitor.session.close()
+            self.ended.emit()

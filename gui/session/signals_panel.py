@@ -1,0 +1,93 @@
+"""The live traces, each with its verdict and, where it has one, its rate."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QWidget
+
+from gui.look.theme import px
+from gui.look.widgets import column, fill, label, show_text
+from gui.plots.lanes import TITLES
+from gui.session.trace import Trace
+from study.scores import Verdict
+from study.signals import MIC_LEVEL
+from workflows.monitor import Monitor
+
+# Drawn this far in the past, so that packets that come in bursts still scroll evenly.
+_DELAY_S = {MIC_LEVEL: 0.3}
+_SENSOR_DELAY_S = 0.85
+_MARKS = {"good": ("✓", "good"), "waiting": ("…", "quiet"), "poor": ("▲", "danger")}
+
+
+class _Lane:
+    def __init__(self, channel: str) -> None:
+        self.channel = channel
+        self.trace = Trace(channel)
+        self.verdict = label(role="verdict")
+        self.rate, self.rate_caption = label(role="number"), label(role="small")
+        self.words = fill(
+            QWidget(), column(1, label(TITLES[channel], "heading"), self.verdict, 1, gap=0)
+        )
+        self.figures = fill(QWidget(), column(1, self.rate, self.rate_caption, 1, gap=0))
+        for text in (self.rate, self.rate_caption):
+            text.setAlignment(Qt.AlignmentFlag.AlignRight)
+        self.read_until_s = 0.0
+
+    def parts(self) -> tuple[QWidget, ...]:
+        return self.words, self.trace, self.figures
+
+
+class SignalsPanel(QWidget):
+    def __init__(self, monitor: Monitor) -> None:
+        super().__init__()
+        self._monitor = monitor
+        self.lanes = {c: _Lane(c) for c in ("ecg", "rr", "resp", "acc", MIC_LEVEL)}
+        self._grid = QGridLayout()
+        self._grid.setVerticalSpacing(4)
+        for index, lane in enumerate(self.lanes.values()):
+            for position, part in enumerate(lane.parts()):
+                self._grid.addWidget(part, index, position)
+        self._grid.setColumnStretch(1, 1)
+        fill(self, self._grid)
+
+    def verdicts(self) -> dict[str, Verdict]:
+        """For each signal that a chosen device gives. Beat intervals show only with no ECG."""
+        found = {channel: self._monitor.verdict(channel) for channel in self.lanes}
+        if found["ecg"]:
+            found["rr"] = None
+        return {channel: verdict for channel, verdict in found.items() if verdict}
+
+    def refresh(self) -> None:
+        """Read what has been saved since the last time."""
+        session, verdicts = self._monitor.session, self.verdicts()
+        streams = session.streams()
+        self._grid.setColumnMinimumWidth(0, px(7.8))
+        self._grid.setColumnMinimumWidth(2, px(5.3))
+        for index, (channel, lane) in enumerate(self.lanes.items()):
+            if lane.trace.isHidden() == (channel in verdicts):
+                for part in lane.parts():
+                    part.setVisible(channel in verdicts)
+            self._grid.setRowStretch(index, (3 if index < 2 else 2) * (channel in verdicts))
+            if verdict := verdicts.get(channel):
+                mark, tone = _MARKS[verdict.level]
+                show_text(lane.verdict, f"{mark} {verdict.summary}", tone)
+            if verdict and channel in streams:
+                end_s = session.extent(channel)[1]
+                if end_s != lane.read_until_s:
+                    lane.read_until_s = end_s
+                    lane.trace.show_signal(session.read(channel, end_s - lane.trace.span_s - 1))
+        self._show_rates()
+
+    def scroll_to(self, now_s: float) -> None:
+        for channel, lane in self.lanes.items():
+            lane.trace.scroll_to(now_s - _DELAY_S.get(channel, _SENSOR_DELAY_S))
+
+    def _show_rates(self) -> None:
+        vitals = self._monitor.vitals
+        heart_bpm, usual_bpm = (vitals.heart_rate_bpm, vitals.baseline_bpm) if vitals else (0, 0)
+        against = f"rest: {usual_bpm:.0f}" if usual_bpm else ""
+        for channel, rate, caption in (
+            ("ecg", heart_bpm, f"beats/min\n{against}".strip()),
+            ("rr", heart_bpm, f"beats/min\n{against}".strip()),
+            ("resp", vitals and vitals.breaths_per_min, "breaths/min"),
+        ):
+            self.lanes[channel].rate.setText(f"{rate:.0f}" if rate else "–")
+            self.lanes[channel].rate_caption.setText(caption)

@@ -1,0 +1,72 @@
+"""Predicted stress: the latest score or why there is none, the curve, and what the model knows."""
+
+import math
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtWidgets import QWidget
+
+from gui.look.theme import look
+from gui.look.widgets import column, fill, is_restyling, label, row, show_text
+from gui.plots.lanes import bare_plot
+from gui.plots.stress import LEGEND, StressPlot
+from processing.heart_model import load_model
+from processing.reasons import EXPLANATIONS
+from study.scores import SCORE_INTERVAL_S
+from study.session.reader import Session
+
+
+class StressPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._shown: object = None
+        self.score = label(role="display")
+        self._heading = label("Predicted stress", "heading")
+        self.detail = label(role="muted", wrap=True)
+        self._plot = bare_plot(time_axis=True)
+        self.view = pg.PlotWidget(plotItem=self._plot)
+        self.view.setAntialiasing(True)
+        self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.stress = StressPlot(self._plot)
+        self._restyle()
+        self.model_line = label(load_model().card.summary(), "small", wrap=True)
+        top = row((column(self._heading, self.detail, 1, gap=0), 1), self.score)
+        fill(self, column(top, (self.view, 1), label(LEGEND, "small"), self.model_line, gap=2))
+
+    def changeEvent(self, event: QEvent) -> None:
+        if is_restyling(event):
+            self._restyle()
+
+    def refresh(self, now_s: float, badge: str) -> None:
+        """The plot is redrawn only when there is news, so its length costs a frame nothing."""
+        scores, steps = self._session.scores(), self._session.steps()
+        news = (
+            scores[-1:],
+            len(steps),
+            steps and steps[-1].stress,
+            now_s // SCORE_INTERVAL_S,
+            badge,
+        )
+        if news == self._shown:
+            return
+        self._shown = news
+        self._heading.setText(
+            f"Predicted stress ({badge.lower()})" if badge else "Predicted stress"
+        )
+        self.stress.show(scores, steps, now_s)
+        self._plot.setXRange(0, max(300, 60 * math.ceil(1.04 * now_s / 60)), padding=0.02)
+        latest = scores[-1] if scores and now_s - scores[-1].time_s < 3 * SCORE_INTERVAL_S else None
+        if latest and latest.stress is not None:
+            self.score.setText(f"{latest.stress:.0f}")
+            show_text(
+                self.detail, f"Likely {latest.low:.0f} to {latest.high:.0f}. Rest lies below 50."
+            )
+        else:
+            reason = latest.reason if latest else "waiting"
+            self.score.setText("")
+            show_text(self.detail, f"No score: {reason}. {EXPLANATIONS.get(reason, '')}")
+
+    def _restyle(self) -> None:
+        self.view.setBackground(look().card)
+        self.stress.restyle()

@@ -1,0 +1,1 @@
+"""Entering the participant and choosing the devices."""

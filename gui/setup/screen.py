@@ -1,0 +1,64 @@
+"""Everything to enter before a session, on one screen."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QWidget
+
+from gui.look.widgets import button, card, column, fill, label, row, scrolling, show_text
+from gui.setup.device_form import DeviceForm
+from gui.setup.participant_form import ParticipantForm
+from gui.setup.protocol_chooser import ProtocolChooser
+from study.errors import StresslabError
+from study.folder import Setup, Study
+from workflows.conduct import Sitting
+
+
+class SetupScreen(QWidget):
+    left = Signal()
+    ready = Signal(Sitting)
+
+    def __init__(self, study: Study) -> None:
+        super().__init__()
+        self._study = study
+        self.person = ParticipantForm(study)
+        self.protocols = ProtocolChooser(study)
+        self.devices = DeviceForm(study.settings.setup)
+        self.problem = label(role="banner", wrap=True)
+        self.problem.hide()
+        self.go_on = button("Connect and check the signals", self._submit, "primary")
+        self.setFocusProxy(self.person.code)
+
+        protocol = card(column(label("Protocol", "heading"), self.protocols, 1))
+        devices = card(column(label("Devices", "heading"), self.devices, 1, gap=8))
+        forms = row((self.person, 1), (column(protocol, devices, gap=12), 1), gap=12)
+        back = button(f"‹ {study.name}", self.left.emit, "link")
+        top = row(label("New session", "title"), 1)
+        bottom = row(back, (row(self.problem), 1), self.go_on, gap=16)
+        fill(self, column(top, (scrolling(forms), 1), bottom, gap=12), 20)
+
+    def show_problem(self, message: str) -> None:
+        show_text(self.problem, message, "danger")
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F5):
+            self._submit()
+
+    def _submit(self) -> None:
+        try:
+            participant, notes = self.person.participant(), self.person.visit_notes()
+            protocol = self.protocols.protocol()
+            setup = self._study.settings.setup = Setup(
+                protocol=protocol.name,
+                sensors=self.devices.sensors(),
+                microphone=self.devices.microphone.currentData(),
+                keyed_stroop=self.devices.stroop.currentData(),
+                operator=notes["operator"] or "",
+            )
+            self._study.save_settings()
+        except StresslabError as error:
+            self.show_problem(str(error))
+            return
+        self.show_problem("")
+        # The microphone goes first, so that it and not a replayed file's audio is the primary one.
+        devices = [*filter(None, [setup.microphone]), *setup.sensors]
+        self.ready.emit(Sitting(participant, protocol, devices, notes, setup.keyed_stroop))

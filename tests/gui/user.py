@@ -1,0 +1,161 @@
+"""Someone at the computer, who finds things by their words and uses a real mouse and keyboard."""
+
+import os
+from pathlib import Path
+
+from PySide6.QtCore import QEvent, QPoint, QRectF
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWidget
+
+from gui.participant.canvas import place
+from gui.participant.rating import CONFIRM_BOX, LINE_BOX
+from gui.review.screen import ReviewScreen
+from gui.session.flow import SessionFlow
+from protocol.prompts import Scale
+
+PHOTOGRAPHING = os.environ.get("STRESSLAB_SCREENSHOTS")  # the folder to keep pictures in
+
+
+class User:
+    def __init__(self, qtbot, desk):
+        self.qtbot, self.desk = qtbot, desk
+        self.window = None
+
+    def plug_in(self, monitors, size=(1366, 768)):
+        self.desk.set_monitors(monitors, size)
+        self.until(
+            lambda: [s.size().toTuple() for s in QApplication.screens()] == [size] * monitors
+        )
+
+    def open(self, window, study):
+        self.window = window
+        window.open_study(study) if study else window.show_home()
+        # As a maximised window would be, under a title bar and beside a task bar.
+        area = min(QApplication.screens(), key=lambda s: s.geometry().x()).geometry()
+        window.setGeometry(area.adjusted(1, 24, -1, -34))
+        window.show()
+        self.focus(window)
+
+    def leave(self):
+        if isinstance(flow := self.window.page, SessionFlow):
+            if flow.running:
+                flow.running.engine.finished = True
+                flow.running.command("marker")
+            self.until(lambda: not isinstance(self.window.page, SessionFlow), 30)
+        self.window.close()
+        self.window.deleteLater()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+    @property
+    def running(self):
+        return getattr(self.window.page, "running", None)
+
+    @property
+    def engine(self):
+        return self.running.engine
+
+    @property
+    def display(self):
+        return self.running.participant_view.display
+
+    def until(self, condition, timeout_s=10):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=int(timeout_s * 1000))
+
+    def pause(self, seconds=0.08):
+        self.qtbot.wait(int(seconds * 1000))
+
+    def focus(self, window):
+        self.until(lambda: window.windowHandle().isExposed())
+        window.activateWindow()
+        self.until(window.isActiveWindow)
+
+    def press(self, *keys):
+        for key in keys:
+            if key == "F5":
+                self.pause(0.4)  # quicker than this is taken for a bouncing key
+            self.desk.press(key)
+            self.pause()
+
+    def type(self, text):
+        self.desk.type(text)
+        self.pause()
+
+    def texts(self, within=None):
+        found = (within or self.window).findChildren(QWidget)
+        worded = [w for w in found if isinstance(w, QLabel | QAbstractButton) and w.isVisible()]
+        return {widget.text(): widget for widget in worded}
+
+    def sees(self, words):
+        return any(words in text for text in self.texts())
+
+    def until_seen(self, words, timeout_s=10):
+        self.until(lambda: self.sees(words), timeout_s)
+
+    def click(self, target, at=None):
+        if isinstance(words := target, str):
+            self.until_seen(words)
+            self.pause()
+            buttons = (w for t, w in self.texts().items() if t.startswith(words))
+            target = next(w for w in buttons if isinstance(w, QAbstractButton))
+        at = at or QPoint(min(14, target.width() // 2), target.height() // 2)
+        self.desk.click(*target.mapToGlobal(at).toTuple())
+        self.pause()
+
+    def click_box(self, box, across=0.5):
+        view = self.running.participant_view
+        area = place(box, QRectF(view.rect()))
+        self.click(
+            view, QPoint(round(area.left() + across * area.width()), round(area.center().y()))
+        )
+
+    def connect(self, code="P01"):
+        """From the study's overview to the signal check, with the remembered set-up."""
+        self.click("New session")
+        self.until_seen("This visit")
+        self.type(code)
+        self.press("Return")
+        self.until(lambda: self.running and self.sees("test-written"), 30)
+        self.pause(0.2)
+
+    def rate(self, value, *, by_mouse=False):
+        self.until(lambda: isinstance(self.display, Scale))
+        self.pause(0.45)
+        if by_mouse:
+            self.click_box(LINE_BOX, value / 100)
+            self.click_box(CONFIRM_BOX)
+        else:
+            self.type(str(value))
+            self.press("space")
+
+    def wait(self, seconds):
+        """Let session time pass, and the recorder and scorer catch up."""
+        running = self.running
+        clock = running.recording.clock
+        until_s = clock.time_s + seconds
+        while clock.time_s < until_s:
+            due_s = running.engine.prompt.until_s
+            left_s = (
+                30
+                if due_s is None or running.engine.paused_by
+                else due_s - running.engine.run.now_s()
+            )
+            clock.time_s = min(until_s, clock.time_s + min(30, max(left_s, 0.01)))
+            running.frame()
+        self.until(lambda: (v := running.monitor.vitals) and v.time_s > until_s - 1.01, 60)
+        self.pause(0.15)
+
+    def finish(self):
+        """From the debrief to the review. Returns the session's path."""
+        path = self.running.recording.path
+        self.until_seen("Debrief")
+        self.press("F5")
+        self.until(lambda: isinstance(self.window.page, ReviewScreen), 30)
+        self.until(lambda: not self.window.page.timeline.loader.isActive(), 30)
+        self.pause(0.2)
+        return path
+
+    def photograph(self, name, window=None):
+        if folder := PHOTOGRAPHING:
+            Path(folder).mkdir(parents=True, exist_ok=True)
+            self.pause()
+            window = window or self.window
+            window.screen().grabWindow(window.winId()).save(f"{folder}/{name}.png")

@@ -1,0 +1,64 @@
+"""A virtual X screen with a window manager, monitors to plug in, and a real mouse and keyboard."""
+
+import os
+import subprocess
+
+from tests.rigs import require, wait_for
+
+
+class VirtualScreen:
+    def __init__(self):
+        require("Xvfb", "openbox", "xdotool", "xrandr")
+        # The server must outlive this process's Qt connection, so it ends when this pipe closes.
+        reader, self._lifeline = os.pipe()
+        script = """Xvfb -displayfd 1 -screen 0 3840x1080x24 -nolisten tcp -noreset &
+            read -r _; kill $!"""
+        shell = subprocess.Popen(
+            ["sh", "-c", script], stdin=reader, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        )
+        shell.returncode = 0  # it is never waited for
+        os.close(reader)
+        with shell.stdout as output:
+            display = f":{output.readline().decode().strip()}"
+        self.environment = {"DISPLAY": display, "QT_QPA_PLATFORM": "xcb"}
+        self._manager = subprocess.Popen(
+            ["openbox", "--sm-disable"],
+            env=os.environ | self.environment,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        wait_for(lambda: self._run("xdotool", "get_num_desktops", check=False))
+
+    def set_monitors(self, count, size=(1366, 768)):
+        width, height = size
+        area = f"{width}/{width // 4}x{height}/{height // 4}"
+        listed = self._run("xrandr", "--listmonitors")
+        if " second " in listed.replace("+", " "):
+            self._run("xrandr", "--delmonitor", "second")
+        if f"{area}+0+0" not in listed:
+            if "first" in listed:
+                self._run("xrandr", "--delmonitor", "first")
+            self._run("xrandr", "--setmonitor", "*first", f"{area}+0+0", "screen")
+        if count == 2:
+            self._run("xrandr", "--setmonitor", "second", f"{area}+1920+0", "none")
+        # Qt rereads the monitors only on an output's event, which a cable would have raised.
+        self._run("xrandr", "--noprimary")
+        self._run("xrandr", "--output", "screen", "--primary")
+
+    def press(self, *keys):
+        self._run("xdotool", "key", "--delay", "5", *keys)
+
+    def type(self, text):
+        self._run("xdotool", "type", "--delay", "5", "--", text)
+
+    def click(self, x, y, button=1):
+        self._run("xdotool", "mousemove", str(x), str(y), "click", "--delay", "1", str(button))
+
+    def close(self):
+        self._manager.terminate()
+        self._manager.wait()
+
+    def _run(self, *command, check=True):
+        environment = os.environ | self.environment
+        done = subprocess.run(command, env=environment, capture_output=True, text=True, check=check)
+        return done.stdout

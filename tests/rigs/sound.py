@@ -1,0 +1,77 @@
+"""A private PulseAudio with a microphone to speak into and a speaker to listen to."""
+
+import contextlib
+import os
+import subprocess
+
+import numpy as np
+
+from tests.rigs import require, wait_for
+
+RATE_HZ = 48_000
+
+
+class SoundServer:
+    def __init__(self, folder):
+        require("pulseaudio", "pactl", "paplay", "parec")
+        self._folder = folder
+        (folder / "alsa.conf").write_text(
+            "pcm.default { type pulse }\nctl.default { type pulse }\n"
+        )
+        self.environment = {
+            "PULSE_SERVER": f"unix:{folder}/socket",
+            "PULSE_SOURCE": "mic.monitor",
+            "PULSE_SINK": "speaker",
+            "PULSE_COOKIE": f"{folder}/cookie",
+            "ALSA_CONFIG_PATH": f"{folder}/alsa.conf",
+            "JACK_NO_START_SERVER": "1",
+        }
+        self.start()
+
+    def start(self):
+        # Without norewinds, the first samples of each recording come late and wrong.
+        shape = f"rate={RATE_HZ} channels=1 format=s16le norewinds=1"
+        modules = [f"module-null-sink sink_name={name} {shape}" for name in ("mic", "speaker")]
+        modules.append(f"module-native-protocol-unix socket={self._folder}/socket auth-anonymous=1")
+        options = "-n --daemonize=no --exit-idle-time=-1 --use-pid-file=no --disable-shm=yes"
+        options += " --realtime=no --high-priority=no"
+        private = dict.fromkeys(("HOME", "XDG_RUNTIME_DIR", "XDG_CONFIG_HOME"), str(self._folder))
+        for bus in ("DBUS_SESSION_BUS_ADDRESS", "DBUS_SYSTEM_BUS_ADDRESS"):
+            private[bus] = f"unix:path={self._folder}/no-bus"
+        self._server = subprocess.Popen(
+            ["pulseaudio", *options.split(), *(f"--load={module}" for module in modules)],
+            env=os.environ | self.environment | private,
+            stderr=subprocess.DEVNULL,
+        )
+        wait_for(lambda: self._start("pactl", "info").wait() == 0)
+
+    def stop(self):
+        self._server.terminate()
+        self._server.wait()
+
+    @contextlib.contextmanager
+    def speaking(self, wav):
+        with self._start("paplay", "--device=mic", str(wav)) as player:
+            try:
+                yield player
+            finally:
+                player.terminate()
+
+    @contextlib.contextmanager
+    def listening(self):
+        """Gives a function that returns all that the speaker has played so far."""
+        options = f"--device=speaker.monitor --format=s16le --rate={RATE_HZ} --channels=1"
+        path = self._folder / "heard.raw"
+        with (
+            path.open("wb") as file,
+            self._start("parec", *options.split(), "--latency-msec=20", stdout=file) as listener,
+        ):
+            try:
+                wait_for(lambda: path.stat().st_size)
+                yield lambda: np.fromfile(path, "<i2") / 32768
+            finally:
+                listener.terminate()
+
+    def _start(self, *command, stdout=subprocess.DEVNULL):
+        environment = os.environ | self.environment
+        return subprocess.Popen(command, env=environment, stdout=stdout, stderr=subprocess.DEVNULL)

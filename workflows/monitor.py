@@ -1,0 +1,75 @@
+"""What a supervisor needs to know about a running session, read from its file."""
+
+from dataclasses import dataclass
+
+from study.events import step_under_way
+from study.scores import Verdict, Vitals
+from study.session.reader import Session
+from study.signals import MIC_LEVEL, Origin
+
+
+@dataclass(frozen=True)
+class DeviceLink:
+    device: str
+    channels: list[str]
+    origin: Origin
+    state: str
+    message: str
+
+
+class Monitor:
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.links: dict[str, DeviceLink] = {}
+        self.vitals: Vitals | None = None
+        self.sound_failure = ""
+        self._muted = False
+        self._events_seen = 0
+
+    def refresh(self) -> None:
+        events = self.session.events()
+        for event in events[self._events_seen :]:
+            match event.kind:
+                case "link":
+                    self.links[event.details["device"]] = DeviceLink(**event.details)
+                case "mute" | "unmute":
+                    self._muted = event.kind == "mute"
+                case "sound_failed":
+                    self.sound_failure = event.details["message"]
+                case "step_start" | "alarm_test":
+                    self.sound_failure = ""
+        self._events_seen = len(events)
+        self.vitals = self.session.latest_vitals()
+
+    def origins(self) -> set[Origin]:
+        return {link.origin for link in self.links.values()}
+
+    def link_for(self, channel: str) -> DeviceLink | None:
+        source = "audio" if channel == MIC_LEVEL else channel
+        return next((link for link in self.links.values() if source in link.channels), None)
+
+    def microphone(self) -> str:
+        """One of none, muted, recording and idle."""
+        if self.link_for("audio") is None:
+            return "none"
+        step = step_under_way(self.session.steps())
+        return "muted" if self._muted else "recording" if step and step.microphone else "idle"
+
+    def verdict(self, channel: str) -> Verdict | None:
+        """None if no chosen device has this signal."""
+        if (link := self.link_for(channel)) is None:
+            return None
+        if channel == MIC_LEVEL and self._muted:
+            return Verdict("waiting", "Muted")
+        if link.state == "searching":
+            return Verdict("waiting", "Connecting", link.message)
+        if link.state != "connected":
+            return Verdict(
+                "poor", "Not connected" if link.state == "lost" else "Ended", link.message
+            )
+        checking = Verdict("waiting", "Checking")
+        return self.vitals.verdicts.get(channel, checking) if self.vitals else checking
+
+    def out_of_range_expected(self) -> bool:
+        step = step_under_way(self.session.steps())
+        return step is not None and step.out_of_range
