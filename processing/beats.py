@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import ndimage, signal
 
+from processing.filters import ZeroPhase
 from study.signals import Floats, Signal
 
 Indices = NDArray[np.intp]
@@ -25,8 +26,10 @@ def _samples(seconds: float) -> int:
 
 
 _MAINS = np.vstack([signal.tf2sos(*signal.iirnotch(hz, 4, fs=RATE_HZ)) for hz in (50, 60)])
-_SHAPE_BAND = np.vstack([signal.butter(2, (3, 35), "band", fs=RATE_HZ, output="sos"), _MAINS])
-_QRS_BAND = signal.butter(2, (5, 26), "band", fs=RATE_HZ, output="sos")
+_SHAPE_BAND = ZeroPhase(
+    np.vstack([signal.butter(2, (3, 35), "band", fs=RATE_HZ, output="sos"), _MAINS])
+)
+_QRS_BAND = ZeroPhase(signal.butter(2, (5, 26), "band", fs=RATE_HZ, output="sos"))
 
 _REFRACTORY = _samples(0.22)
 _T_WAVE_WITHIN = _samples(0.38)
@@ -51,12 +54,12 @@ def find_candidates(ecg: Signal, polarity: int = 0) -> Candidates:
     if len(ecg) < 2 or ecg.times_s[-1] - ecg.times_s[0] < 2 or np.ptp(ecg.values) == 0:
         return nothing
     start_s, even = _evenly(ecg)
-    shape = signal.sosfiltfilt(_SHAPE_BAND, even, padtype="even", padlen=RATE_HZ)
-    qrs = signal.sosfiltfilt(_QRS_BAND, shape)
-    envelope = np.sqrt(np.abs(ndimage.uniform_filter1d(qrs * qrs, _samples(0.09))))
+    shape = _SHAPE_BAND(even, mirrored=RATE_HZ)
+    qrs = _QRS_BAND(shape, mirrored=_samples(0.1))
+    envelope = np.sqrt(np.abs(ndimage.uniform_filter1d(qrs * qrs, _samples(0.09), mode="constant")))
 
     peaks = signal.find_peaks(envelope, distance=_REFRACTORY)[0]
-    peaks = peaks[(peaks >= _samples(0.05)) & (peaks < len(even) - _samples(0.05))]
+    peaks = peaks[~_are_t_waves(shape, peaks)]
     heights = envelope[peaks] / _qrs_level(envelope, peaks)
     strong = heights > 0.6
     if strong.sum() < 2:
@@ -66,7 +69,9 @@ def find_candidates(ecg: Signal, polarity: int = 0) -> Candidates:
     shape *= polarity
     tops = peaks + _AROUND_PEAK[_rows(shape, peaks, _AROUND_PEAK).argmax(axis=1)]
     likeness = _likeness(_rows(shape, tops, _AROUND_BEAT), strong)
-    chosen = _choose(peaks, heights, likeness)
+    # At either end, only a beat that is plainly whole counts.
+    at_edge = np.minimum(tops, len(even) - tops) < _samples(0.1)
+    chosen = _choose(peaks, np.where(at_edge & (likeness < 0.9), 0, heights), likeness)
 
     times_s = start_s + _refined(shape, tops[chosen]) / RATE_HZ
     return Candidates(times_s, _contrast(envelope, peaks[chosen]), likeness[chosen], polarity)
@@ -86,9 +91,18 @@ def _rows(values: Floats, centres: Indices, offsets: Indices) -> Floats:
     return values.take(centres[:, None] + offsets, mode="clip")
 
 
+def _are_t_waves(shape: Floats, peaks: Indices) -> NDArray[np.bool_]:
+    """However tall, a T wave comes soon after its beat and is far blunter."""
+    sharpness = np.abs(np.diff(_rows(shape, peaks, _AROUND_PEAK[::2]), 2)).max(axis=1)
+    blunt = np.zeros(len(peaks), bool)
+    blunt[1:] = (np.diff(peaks) < _T_WAVE_WITHIN) & (sharpness[1:] < 0.35 * sharpness[:-1])
+    return blunt
+
+
 def _qrs_level(envelope: Floats, at: Indices) -> Floats:
     starts = np.arange(0, max(1, len(envelope) - _LEVEL_BLOCK // 2), _LEVEL_BLOCK)
-    maxima = np.maximum.reduceat(envelope, starts)
+    maxima = np.zeros(len(starts))
+    np.maximum.at(maxima, np.minimum(at // _LEVEL_BLOCK, len(starts) - 1), envelope[at])
     # Below the median, since tall premature beats can top most blocks.
     level = ndimage.rank_filter(maxima, 2, size=7, mode="mirror")
     # The floor keeps a flat stretch or a gap from lowering the level to its own noise.
@@ -133,7 +147,7 @@ def _usual_steps(positions: Indices) -> Floats:
 def _without_intruders(peaks: Indices, merit: Floats, chosen: Indices) -> Indices:
     """Drop weaker peaks that split what would otherwise be one ordinary interval."""
     clear = chosen[merit[chosen] > 0.8 * np.percentile(merit[chosen], 70)]
-    if len(clear) < 3:
+    if len(clear) < 3 or len(clear) == len(chosen):
         return chosen
     usual = np.interp(peaks, peaks[clear[1:]], _usual_steps(peaks[clear]))
     kept = chosen.tolist()

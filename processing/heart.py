@@ -138,19 +138,25 @@ def _present_s(signal: Signal) -> float:
     )
 
 
-def _unchanging(signal: Signal, for_s: float) -> Mask:
+def _unchanging(signal: Signal, for_s: float, among: Mask | None = None) -> Mask:
     """Which samples lie in a run of equal values that lasts at least this long."""
-    changes = np.flatnonzero(np.diff(signal.values)) + 1
-    lengths = np.diff(np.r_[0, changes, len(signal)])
-    return np.repeat(lengths >= max(2, for_s * (signal.stream.rate_hz or 0)), lengths)
+    repeats = np.flatnonzero(signal.values[1:] == signal.values[:-1])
+    if among is not None:
+        repeats = repeats[among[repeats]]
+    firsts = repeats[np.diff(repeats, prepend=-2) > 1]
+    lasts = repeats[np.diff(repeats, append=len(signal) + 1) > 1] + 1
+    lasting = lasts - firsts + 1 >= for_s * (signal.stream.rate_hz or 0)
+    unchanging = np.zeros(len(signal), bool)
+    for first, last in zip(firsts[lasting], lasts[lasting], strict=True):
+        unchanging[first : last + 1] = True
+    return unchanging
 
 
 def _clipped(ecg: Signal) -> Mask:
     if not len(ecg):
         return np.zeros(0, bool)
     at_limit = (ecg.values == ecg.values.max()) | (ecg.values == ecg.values.min())
-    clipped: Mask = at_limit & _unchanging(ecg, _CLIPPED_FOR_S)
-    return clipped
+    return _unchanging(ecg, _CLIPPED_FOR_S, among=at_limit)
 
 
 def _without(signal: Signal, dropped: Mask) -> Signal:

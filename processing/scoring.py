@@ -30,7 +30,8 @@ _SETTLED_WITHIN = 1.05
 
 def score_times(after_s: float, until_s: float) -> list[float]:
     """The moments that get a score, later than `after_s` and no later than `until_s`."""
-    first, last = (math.floor(s / SCORE_INTERVAL_S + 1e-6) for s in (after_s, until_s))
+    first = math.floor(after_s / SCORE_INTERVAL_S)
+    last = math.floor(until_s / SCORE_INTERVAL_S + 1e-6)  # a length may be rounded a hair short
     return [k * SCORE_INTERVAL_S for k in range(max(first, 0) + 1, last + 1)]
 
 

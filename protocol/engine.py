@@ -101,11 +101,14 @@ class Engine:
             self.run.log("resume")
 
     def skip(self) -> None:
-        """Leave the step; or, at a rating, only that question."""
+        """Leave the step; or, at a rating, only that question. An immersion just ends early."""
         if (step := self.step) is None:
             raise StresslabError("There is no step to skip.")
         self._unpause()
         self.run.log("skip", step=step.name)
+        if self.run.hand_in_s is not None:
+            self._reply("hand_out")
+            return
         if not self.run.running and (self._step_has_run or isinstance(self.prompt.display, Scale)):
             self._reply(_SKIP)
             return
@@ -144,8 +147,9 @@ class Engine:
         self.run.log("adverse_event", step=self.step and self.step.name)
         if self.step and not self._step_has_run:
             self._queue.appendleft(self.step)
+        immersed = self.run.hand_in_s is not None
         self._interrupt("emergency")
-        self._switch_to(self._handle_emergency(), None)
+        self._switch_to(self._handle_emergency(immersed), None)
 
     def mark(self) -> None:
         self.run.log("marker")
@@ -231,9 +235,10 @@ class Engine:
             for scale in step.ratings:
                 yield from self.run.rate(scale)
 
-    def _handle_emergency(self) -> Script:
+    def _handle_emergency(self, immersed: bool) -> Script:
+        request = "Take your hand out of the water." if immersed else "Please stop and sit down."
         reply = yield Prompt(
-            Message("We are stopping here", "Please stop what you are doing. Stay seated."),
+            Message("We are stopping here", request),
             hint=self._emergency_instructions,
             actions=(
                 Action("end", "End the session"),

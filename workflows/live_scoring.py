@@ -69,11 +69,14 @@ class LiveScorer:
         self._chunks_seen, earliest_s = self._session.arrivals_after(self._chunks_seen)
         events = list(self._session.events())
         changed_s = [earliest_s[name] for name in SCORED_CHANNELS if name in earliest_s]
-        changed_s += [e.time_s for e in events[self._events_seen :] if e.kind.startswith("step_")]
+        # A step that ends exactly at a score's time counts for it, whereas a sample there does not.
+        changed_s += [
+            e.time_s - 1e-3 for e in events[self._events_seen :] if e.kind.startswith("step_")
+        ]
         self._events_seen = len(events)
         if changed_s:
             self._scorer.forget_after(min(changed_s))
-            self._sound_until_s = min(self._sound_until_s, min(changed_s) - 1e-3)
+            self._sound_until_s = min(self._sound_until_s, min(changed_s))
 
     def _ready_s(self, now_s: float) -> float:
         names = [name for name in SCORED_CHANNELS if name in self._session.streams()]

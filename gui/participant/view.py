@@ -96,12 +96,17 @@ class ParticipantView(QWidget):
                     _paint_stimulus(canvas, stimulus)
                 case Scale() if self.rating:
                     self.rating.paint(canvas)
-            microphone, badge = self._status
-            if microphone != "none":
-                text = _MICROPHONE.get(microphone, "Your voice is not being recorded")
-                colour = RECORDING if microphone == "recording" else SOFT
-                canvas.text(text, (58, 2, 40, 5), 2.4, colour, align=RIGHT)
-            canvas.text(badge, (2, 2, 40, 5), 2.4, CAUTION, bold=True, align=LEFT)
+            self._paint_status(canvas)
+
+    def _paint_status(self, canvas: Canvas) -> None:
+        microphone, badge = self._status
+        # Beside a Stroop word, no other colour may be in sight.
+        red, amber = (SOFT, SOFT) if isinstance(self.display, Stimulus) else (RECORDING, CAUTION)
+        if microphone != "none":
+            text = _MICROPHONE.get(microphone, "Your voice is not being recorded")
+            colour = red if microphone == "recording" else SOFT
+            canvas.text(text, (58, 2, 40, 5), 2.4, colour, align=RIGHT)
+        canvas.text(badge, (2, 2, 40, 5), 2.4, amber, bold=True, align=LEFT)
 
 
 def _paint_message(canvas: Canvas, message: Message) -> None:

@@ -40,7 +40,9 @@ class StepBands(pg.GraphicsObject):
         for step in self._steps:
             end_s = self._now_s if step.end_s is None else step.end_s
             span = QRectF(step.start_s, view.top(), end_s - step.start_s, view.height())
-            band = to_pixels.mapRect(span.intersected(view))
+            band = to_pixels.mapRect(span.intersected(view)).adjusted(0, 0, -1, 0)
+            if band.width() <= 0:
+                continue
             painter.fillRect(band, tints.get(step.condition, faded(look().faint, 30)))
             if self._titled and band.width() > px(2.6):
                 room = band.adjusted(4, 3, -2, 0)

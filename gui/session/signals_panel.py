@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from gui.look.theme import px
 from gui.look.widgets import column, fill, label, show_text
 from gui.plots.lanes import TITLES
-from gui.session.trace import Trace
+from gui.session.trace import AHEAD_S, Trace
 from study.scores import Verdict
 from study.signals import MIC_LEVEL
 from workflows.monitor import Monitor
@@ -73,7 +73,9 @@ class SignalsPanel(QWidget):
                 end_s = session.extent(channel)[1]
                 if end_s != lane.read_until_s:
                     lane.read_until_s = end_s
-                    lane.trace.show_signal(session.read(channel, end_s - lane.trace.span_s - 1))
+                    lane.trace.show_signal(
+                        session.read(channel, end_s - lane.trace.span_s - AHEAD_S)
+                    )
         self._show_rates()
 
     def scroll_to(self, now_s: float) -> None:

@@ -1,59 +1,115 @@
 """One scrolling signal."""
 
+import math
+
 import numpy as np
-import pyqtgraph as pg
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QLineF, QRect, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPixmap
+from PySide6.QtWidgets import QWidget
 
 from gui.look.theme import look
-from gui.look.widgets import is_restyling
-from gui.plots.envelope import envelope
-from gui.plots.lanes import Curves
-from study.signals import MIC_LEVEL, Signal
+from gui.plots.envelope import envelope, joined_to_next
+from gui.plots.lanes import colours_of
+from study.signals import MIC_LEVEL, Floats, Signal
 
 SPANS_S = {"ecg": 5.0, "rr": 30.0, "resp": 30.0, "acc": 10.0, MIC_LEVEL: 10.0}
+AHEAD_S = 1.0  # the strip reaches this far past the view, which lags the newest sample
 _LEAST_HEIGHTS = {"g": 0.3, "ms": 100}  # so that stillness does not get magnified into noise
 _LEVEL_RANGE_DB = (-70, 0)
 
 
-class Trace(pg.GraphicsView):
-    """A bare view box with no axes. New samples redraw the curve; a frame only moves the view."""
+class Trace(QWidget):
+    """Works like a chart recorder: each sample is inked once, and a frame only slides the strip.
+
+    A plotting library strokes the whole curve for every frame, which for smooth, thick lines that
+    read from a metre away costs over ten times as much.
+    """
 
     def __init__(self, channel: str) -> None:
-        self._curves: Curves | None = None
-        super().__init__(background=look().card)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.span_s = SPANS_S[channel]
-        self._box = pg.ViewBox(enableMouse=False, enableMenu=False, defaultPadding=0)
-        self._box.disableAutoRange()
-        self.setCentralItem(self._box)
-        self._curves = Curves(self._box, channel, width_px=2)
-        self._range: np.ndarray | None = None
-
-    def changeEvent(self, event: QEvent) -> None:
-        if is_restyling(event) and self._curves:
-            self.setBackground(look().card)
-            self._curves.restyle()
-        super().changeEvent(event)
+        super().__init__()
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.span_s, self._channel = SPANS_S[channel], channel
+        self._signal: Signal | None = None
+        self._strip = QPixmap()
+        self._made_for: object = None
+        self._strip_end = self._view_end = 0  # in pixels since the session began
+        self._inked_until_s = -math.inf
+        self._middles: Floats = np.zeros(1)
+        self._reach = 0.0  # from an axis's middle to the strip's edge, in the signal's unit
 
     def show_signal(self, signal: Signal) -> None:
-        assert self._curves
-        bin_s = 2 * self.span_s / max(self.width(), 100)
-        times_s, values = envelope(signal.times_s, signal.values, bin_s)
-        if signal.stream.channel == MIC_LEVEL:
-            values = values.clip(*_LEVEL_RANGE_DB)
-            self._box.setYRange(*_LEVEL_RANGE_DB, padding=0.05)
-        elif len(values):
-            values = values - values.mean(axis=0) if values.ndim > 1 else values
-            self._fit(values.min(), values.max(), _LEAST_HEIGHTS.get(signal.stream.unit, 1e-6))
-        self._curves.show(times_s, values, signal.stream.longest_step_s + 2 * bin_s)
+        """Give all that may be in view. Only what is new gets drawn."""
+        self._signal = signal
+        if len(signal):
+            self._ink(signal)
+            self.update()
 
     def scroll_to(self, time_s: float) -> None:
-        self._box.setXRange(time_s - self.span_s, time_s, padding=0)
+        if (view_end := round(time_s * self._px_per_s())) != self._view_end:
+            self._view_end = view_end
+            self.update()
 
-    def _fit(self, low: float, high: float, least_height: float) -> None:
-        """Grow at once and shrink slowly, so that the trace does not pump."""
-        spare = max(0.0, least_height - (high - low)) / 2
-        wanted = np.array([low - spare, high + spare])
-        eased = wanted if self._range is None else 0.85 * self._range + 0.15 * wanted
-        self._range = np.array([min(eased[0], wanted[0]), max(eased[1], wanted[1])])
-        self._box.setYRange(*self._range, padding=0.08)
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._signal and self._made_for != self._conditions():
+            self._ink(self._signal)
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(look().card))
+            painter.scale(1 / self.devicePixelRatioF(), 1 / self.devicePixelRatioF())
+            right = (
+                round(self.width() * self.devicePixelRatioF()) + self._strip_end - self._view_end
+            )
+            if right > 0:
+                painter.drawPixmap(right - self._strip.width(), 0, self._strip)
+
+    def _px_per_s(self) -> float:
+        return self.width() * self.devicePixelRatioF() / self.span_s
+
+    def _conditions(self) -> object:
+        return self.size(), self.devicePixelRatioF(), look()
+
+    def _ink(self, signal: Signal) -> None:
+        values = signal.values.reshape(len(signal), -1)
+        if self._channel == MIC_LEVEL:
+            values = values.clip(*_LEVEL_RANGE_DB)
+        end = math.ceil(signal.times_s[-1] * self._px_per_s()) + 4
+        if self._refit(values, signal.stream.unit) or self._made_for != self._conditions():
+            self._made_for, self._inked_until_s = self._conditions(), -math.inf
+            width = math.ceil((self.span_s + AHEAD_S) * self._px_per_s())
+            self._strip = QPixmap(width, round(self.height() * self.devicePixelRatioF()))
+            self._strip_end = end - width
+        if self._strip.isNull():
+            return
+        moved, self._strip_end = min(end - self._strip_end, self._strip.width()), end
+        self._strip.scroll(-moved, 0, self._strip.rect())
+        first = max(0, int(np.searchsorted(signal.times_s, self._inked_until_s, "right")) - 1)
+        self._inked_until_s = signal.times_s[-1]
+        with QPainter(self._strip) as painter:
+            blank = QRect(self._strip.width() - moved, 0, moved, self._strip.height())
+            painter.fillRect(blank, QColor(look().card))
+            self._stroke(
+                painter, signal.times_s[first:], values[first:], signal.stream.longest_step_s
+            )
+
+    def _stroke(self, painter: QPainter, times_s: Floats, values: Floats, step_s: float) -> None:
+        bin_s = 1 / self._px_per_s()
+        times_s, values = envelope(times_s, values, bin_s)
+        joined = joined_to_next(times_s, step_s + bin_s)[:-1]
+        xs = times_s / bin_s - self._strip_end + self._strip.width()
+        heights = self._strip.height() / 2 * (1 - (values - self._middles) / self._reach)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        width = look().unit_px / 8 * self.devicePixelRatioF()
+        for ys, colour in zip(heights.T, colours_of(self._channel), strict=False):
+            painter.setPen(QPen(QColor(colour), width, c=Qt.PenCapStyle.RoundCap))
+            lines = np.column_stack([xs[:-1], ys[:-1], xs[1:], ys[1:]])[joined]
+            painter.drawLines([QLineF(*line) for line in lines.tolist()])
+
+    def _refit(self, values: Floats, unit: str) -> bool:
+        """Change the scale only when the signal leaves it or has shrunk to half, and say so."""
+        least, greatest = values.min(axis=0), values.max(axis=0)
+        if self._channel == MIC_LEVEL:
+            least, greatest = np.array(_LEVEL_RANGE_DB, float).reshape(2, 1)
+        needed = max((greatest - least).max(), _LEAST_HEIGHTS.get(unit, 1e-9)) / 2
+        outside = np.abs(np.array([least, greatest]) - self._middles).max() > self._reach
+        if changed := bool(outside or needed < self._reach / 2):
+            self._middles, self._reach = (least + greatest) / 2, 1.2 * needed
+        return changed

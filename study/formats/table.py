@@ -4,9 +4,10 @@ import csv
 import gzip
 import io
 import itertools
+import re
 import warnings
 import zlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import charset_normalizer
@@ -22,6 +23,7 @@ from study.signals import Floats
 LARGEST_TABLE_BYTES = 1_000_000_000
 LONGEST_RECORDING_S = 31 * 86400
 _HEADER_WITHIN_LINES = 100
+_UNIT = re.compile(r"([\[(]?[A-Za-zµ°%/^²:.]{1,14}2?[\])]? *)?")
 _TIME_NAMES = {"time", "t", "timestamp", "elapsedtime", "elapsed", "datetime", "seconds", "times"}
 
 
@@ -45,7 +47,7 @@ def read_table(path: Path) -> LoadedRecording:
     text = _text(path)
     heading = _find_heading(path, text)
     try:
-        columns = _columns(_cells(text, heading), heading)
+        columns = _columns(*_take_units(_cells(text, heading), heading))
     except CellError as error:
         place = "" if error.row is None else f", line {heading.line + 1 + error.row}"
         raise StresslabError(f"In {path}{place}, {error}.") from error
@@ -110,9 +112,21 @@ def _cells(text: str, heading: _Heading) -> pd.DataFrame:
     if len(spilled := cells[width].dropna()):
         problem = "there are more cells than headings; if commas are decimals, use semicolons"
         raise CellError(problem, spilled.index[0])
-    cells = cells.dropna(how="all")
-    units_row = len(cells) and not any(char.isdigit() for char in str(cells.iloc[0].tolist()))
-    return cells.iloc[1:] if units_row else cells
+    if (cells := cells.dropna(how="all")).empty:
+        raise CellError("there are no rows under the header; check the export")
+    return cells
+
+
+def _take_units(cells: pd.DataFrame, heading: _Heading) -> tuple[pd.DataFrame, _Heading]:
+    """Some programs put the units in a row of their own, under the names."""
+    first = ["" if pd.isna(cell) else str(cell) for cell in cells.iloc[0]]
+    if not all(map(_UNIT.fullmatch, first)):
+        return cells, heading
+    labels = [
+        replace(label, unit=label.unit or unit.strip("[]() "))
+        for label, unit in zip(heading.labels, first, strict=False)
+    ]
+    return cells.iloc[1:], replace(heading, labels=labels)
 
 
 def _columns(cells: pd.DataFrame, heading: _Heading) -> list[Column]:
@@ -138,7 +152,7 @@ def _from_zero(times_s: Floats, rows: pd.Index) -> Floats:
     present = np.isfinite(times_s)
     known_s = times_s[present]
     if not len(known_s):
-        raise CellError("there are no rows under the header; check the export")
+        raise CellError("the time column is empty; check the export")
     if (back := np.diff(known_s) < 0).any():
         raise CellError("time runs backwards; sort the rows by time", rows[present][1:][back][0])
     if known_s[-1] - known_s[0] > LONGEST_RECORDING_S:

@@ -1,0 +1,54 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from processing.breathing import breaths_per_min
+from processing.vitals import vitals_at
+from study.formats import open_recording
+from study.signals import MIC_LEVEL, SILENCE_DB
+from tests.signals import ecg_recording, recording_of, reference_ecg, signal_of
+
+NOISE = np.random.default_rng(0).normal(size=15_000)
+
+
+@pytest.mark.parametrize(
+    ("make", "summary"),
+    [
+        (reference_ecg, "Clear beats"),
+        (lambda: NOISE, "Noisy"),
+        (lambda: 0 * NOISE, "Flat"),
+        (lambda: np.clip(8 * reference_ecg(), -1, 1), "Clipped"),
+        (lambda: reference_ecg()[: 25 * 250], "No data"),
+    ],
+)
+def test_an_ecg_gets_a_plain_verdict(make, summary):
+    vitals = vitals_at(ecg_recording(make()), 30)
+    assert vitals.verdicts["ecg"].summary == summary
+    assert vitals.heart_rate_bpm == (pytest.approx(70, abs=2) if summary == "Clear beats" else None)
+
+
+@pytest.mark.parametrize(
+    ("level_db", "summary"),
+    [(SILENCE_DB, "Silent"), (-55, "Quiet room"), (-15, "Hears sound"), (0, "Too loud")],
+)
+def test_a_microphone_gets_a_plain_verdict(level_db, summary):
+    recording = recording_of(signal_of(MIC_LEVEL, [level_db] * 50, 10))
+    assert vitals_at(recording, 5).verdicts[MIC_LEVEL].summary == summary
+
+
+@pytest.mark.parametrize("values", [NOISE[:750], np.zeros(750)])
+def test_a_loose_belt_has_no_rate(values):
+    assert breaths_per_min(signal_of("resp", values, 25)) is None
+
+
+@pytest.mark.parametrize("patient", ["01", "04", "07"])
+def test_breathing_rate_agrees_with_an_annotator(shared, patient):
+    stem = shared / f"data/breaths/bidmc_{patient}"
+    recording = open_recording(stem.with_name(f"{stem.name}_Signals.csv.gz"))
+    marked_s = pd.to_numeric(pd.read_csv(f"{stem}_Breaths.csv").iloc[:, 0], errors="coerce") / 125
+    errors = [
+        breaths_per_min(recording.read("resp", start_s, start_s + 30))
+        - 60 / marked_s[marked_s.between(start_s, start_s + 30)].diff().median()
+        for start_s in range(0, 450, 30)
+    ]
+    assert np.abs(errors).mean() < 0.6
