@@ -60,7 +60,7 @@ class SessionScreen(QStackedWidget):
         self._deadline = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
         self._deadline.timeout.connect(self._update)
         self._update()
-        self.console.show_saved(0)
+        self._show_saved()
         self.frame()
 
     @property
@@ -94,12 +94,15 @@ class SessionScreen(QStackedWidget):
         if prompt is not self.engine.prompt or prompt.wants_onset:
             self._update()
         if more_saved:
-            self.monitor.refresh()
-            self.console.show_saved(recording.saved_until_s)
-            badge = origin_badge(self.monitor.origins())
-            for view in (self.shared_view, self.second.view):
-                view.show_status(self.monitor.microphone(), badge)
+            self._show_saved()
         self.console.show_frame(self._clock.now_s(), recording.trouble())
+
+    def _show_saved(self) -> None:
+        self.monitor.refresh()
+        self.console.show_saved(self.recording.saved_until_s)
+        badge = origin_badge(self.monitor.origins())
+        for view in (self.shared_view, self.second.view):
+            view.show_status(self.monitor.microphone(), badge)
 
     def _answer(self, value: object) -> None:
         if not self.turns.take_over("participant"):

@@ -36,8 +36,8 @@ def open_app(qtbot, desk, monkeypatch):
                 lambda self, sitting: start(self, replace(sitting, real_time=False, seed=1)),
             )
         user = User(qtbot, desk)
-        users.append(user)
         user.plug_in(monitors, size)
+        users.append(user)
         user.open(MainWindow(Preferences(appearance=appearance)), study)
         return user
 

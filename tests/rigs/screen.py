@@ -1,6 +1,7 @@
 """A virtual X screen with a window manager, monitors to plug in, and a real mouse and keyboard."""
 
 import os
+import re
 import subprocess
 
 from tests.rigs import require, wait_for
@@ -32,15 +33,16 @@ class VirtualScreen:
     def set_monitors(self, count, size=(1366, 768)):
         width, height = size
         area = f"{width}/{width // 4}x{height}/{height // 4}"
-        listed = self._run("xrandr", "--listmonitors")
-        if " second " in listed.replace("+", " "):
-            self._run("xrandr", "--delmonitor", "second")
-        if f"{area}+0+0" not in listed:
-            if "first" in listed:
-                self._run("xrandr", "--delmonitor", "first")
-            self._run("xrandr", "--setmonitor", "*first", f"{area}+0+0", "screen")
-        if count == 2:
-            self._run("xrandr", "--setmonitor", "second", f"{area}+1920+0", "none")
+        # Qt knows a monitor by its name, so each size has its own.
+        wanted = {f"desk{width}-{n}": f"{area}+{1920 * n}+0" for n in range(count)}
+        present = set(re.findall(r"desk[\d-]+", self._run("xrandr", "--listmonitors")))
+        for name in present - set(wanted):
+            self._run("xrandr", "--delmonitor", name)
+        for name in sorted(set(wanted) - present):
+            output = "screen" if name.endswith("0") else "none"
+            self._run(
+                "xrandr", "--setmonitor", "*" * (output == "screen") + name, wanted[name], output
+            )
         # Qt rereads the monitors only on an output's event, which a cable would have raised.
         self._run("xrandr", "--noprimary")
         self._run("xrandr", "--output", "screen", "--primary")

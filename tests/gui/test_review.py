@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+import soxr
+from PySide6.QtCore import QPoint
+from scipy.signal import correlate
+
+from study.session.reader import Session
+from tests.rigs.sound import RATE_HZ
+from workflows.conduct import Sitting, find_protocol
+from workflows.rehearse import rehearse
+
+
+@pytest.fixture
+def reviewing(open_app, study):
+    sitting = Sitting(None, find_protocol(study, "short"), ["simulated"], seed=1, real_time=False)
+    path = rehearse(study, sitting, 10_000, lambda _: None)
+    user = open_app(study)
+    user.click("Review")
+    user.until_seen("Show all")
+    user.until(lambda: not user.window.page.timeline.loader.isActive())
+    with Session(path) as session:
+        yield user, session
+
+
+def test_everything_is_on_one_timeline_that_zooms_with_the_wheel(reviewing):
+    user, session = reviewing
+    timeline = user.window.page.timeline
+    assert set(timeline.lanes) == {"ecg", "resp", "acc", "gyro", "mag", "quat", "audio"}
+    rated = [step.stress for step in session.steps() if step.stress is not None]
+    assert timeline.stress.reports.getData()[1].tolist() == rated
+    assert len(timeline.stress.curve.getData()[0]) == len(session.scores())
+    middle = timeline.mapToGlobal(QPoint(600, 250))
+    for _ in range(4):
+        user.desk.click(*middle.toTuple(), button=4)
+    user.until(lambda: np.ptp(timeline.visible()) < session.end_s() / 2)
+    user.click("Show all")
+    assert timeline.visible() == pytest.approx((0, session.end_s()))
+
+
+def test_playback_gives_the_stored_audio_from_the_chosen_step(reviewing, sound):
+    user, session = reviewing
+    review, step = user.window.page, session.steps()[-1]
+    last_row = review.steps.visualItemRect(review.steps.topLevelItem(len(session.steps()) - 1))
+    user.click(review.steps.viewport(), last_row.center())
+    with sound.listening() as heard:
+        user.press("space")
+        user.until(lambda: review.playhead_s > step.start_s + 2.5)
+        user.press("space")
+        played = heard()
+    stored = soxr.resample(
+        session.read("audio", step.start_s + 0.3, step.start_s + 2).values, 16_000, RATE_HZ
+    )
+    place = correlate(played, stored, "valid").argmax()
+    assert np.corrcoef(stored, played[place : place + len(stored)])[0, 1] > 0.95
+
+
+def test_a_damaged_session_is_listed_and_hides_no_other(reviewing, study):
+    user, _ = reviewing
+    (study.folder / "rehearsals" / "broken.session").write_text("not a database at all")
+    user.click("‹")
+    table = user.window.page.table
+    assert [table.topLevelItem(row).text(5) for row in range(2)] == ["Completed", "Cannot be read"]
