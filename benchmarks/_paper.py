@@ -1,4 +1,4 @@
-"""The published recipe that Stresslab set out from, used with care: the benchmarks' baseline."""
+"""The paper's toolchain, used with care: the benchmarks' baseline. docs/figures.md cites it."""
 
 import warnings
 

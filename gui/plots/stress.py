@@ -1,18 +1,19 @@
 """The stress curve with its interval, over the steps, with the self-reports on it."""
 
+import itertools
 from collections.abc import Sequence
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QPainterPath, QPolygonF
+from PySide6.QtGui import QPainter, QPainterPath, QPolygonF
 from PySide6.QtWidgets import QGraphicsPathItem
 
 from gui.look.theme import look, px
 from gui.plots.lanes import faded, style_axis
 from gui.plots.step_bands import StepBands
 from study.events import Step
-from study.scores import SCORE_INTERVAL_S, Score
+from study.scores import Score
 
 LEGEND = "━ predicted, with 80% interval     ◆ self-report"
 
@@ -20,6 +21,12 @@ LEGEND = "━ predicted, with 80% interval     ◆ self-report"
 def _leave_room_for_titles(box: pg.ViewBox) -> None:
     per_px = 100 / max(box.height() - px(2.4), 10)
     box.setYRange(-px(0.7) * per_px, 100 + px(1.7) * per_px, padding=0)
+
+
+class _Area(QGraphicsPathItem):
+    def paint(self, painter: QPainter, *_: object) -> None:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.fillPath(self.path(), self.brush())
 
 
 class StressPlot:
@@ -30,8 +37,9 @@ class StressPlot:
         plot.vb.sigResized.connect(_leave_room_for_titles)
         self._bands = StepBands(plot, titled=True)
         self._middle = pg.InfiniteLine(50, angle=0)
-        self._interval = QGraphicsPathItem()
+        self._interval = _Area()
         self.curve = pg.PlotCurveItem(antialias=True, connect="finite")
+        self.curve.setSegmentedLineMode("on")  # far quicker than stroking one thick, smooth path
         self._latest = pg.ScatterPlotItem()
         self.reports = pg.ScatterPlotItem(symbol="d", antialias=True)
         for item in (self._middle, self._interval, self.curve, self._latest, self.reports):
@@ -43,25 +51,31 @@ class StressPlot:
         self._middle.setPen(pg.mkPen(look().edge, style=Qt.PenStyle.DashLine))
         self._interval.setPen(Qt.PenStyle.NoPen)
         self._interval.setBrush(faded(look().accent, 55))
-        self.curve.setPen(pg.mkPen(look().accent, width=px(0.19)))
+        pen = pg.mkPen(look().accent, width=px(0.19))
+        pen.setCapStyle(Qt.PenCapStyle.RoundCap)
+        self.curve.setPen(pen)
         for points, colour, size in ((self._latest, "accent", 0.5), (self.reports, "text", 1.1)):
             points.setBrush(getattr(look(), colour))
             points.setPen(None)
             points.setSize(px(size))
 
-    def show(self, scores: Sequence[Score], steps: Sequence[Step], now_s: float) -> None:
+    def show(
+        self, scores: Sequence[Score], steps: Sequence[Step], now_s: float, *, every: int = 1
+    ) -> None:
+        """Draws one score in `every`, and always those beside a stretch with none."""
         self._bands.show_steps(steps, now_s)
-        table = np.array([(s.time_s, s.stress, s.low, s.high) for s in scores], float).reshape(
-            -1, 4
-        )
+        missing = np.array([True, *(score.stress is None for score in scores), True])
+        borders = (missing[1:-1] != missing[:-2]) | (missing[1:-1] != missing[2:])
+        drawn = itertools.compress(scores, borders | (np.arange(len(scores)) % every == 0))
+        table = np.array([(s.time_s, s.stress, s.low, s.high) for s in drawn], float).reshape(-1, 4)
         self.curve.setData(table[:, 0], table[:, 1], connect="finite")
-        scored = table[~np.isnan(table[:, 1])]
-        runs = np.split(scored, np.flatnonzero(np.diff(scored[:, 0]) > SCORE_INTERVAL_S) + 1)
+        pieces = np.split(table, np.flatnonzero(np.isnan(table[:, 1])))
+        runs = [run for piece in pieces if len(run := piece[~np.isnan(piece[:, 1])])]
         outline = QPainterPath()
         for run in runs:
             edge = np.concatenate([run[:, [0, 2]], run[::-1, [0, 3]]])
             outline.addPolygon(QPolygonF([QPointF(x, y) for x, y in edge.tolist()]))
         self._interval.setPath(outline)
         # A dot ends each run, so that a lone score, which has no line, still shows.
-        self._latest.setData(pos=[run[-1, :2] for run in runs if len(run)])
+        self._latest.setData(pos=[run[-1, :2] for run in runs])
         self.reports.setData(pos=[(s.end_s, s.stress) for s in steps if s.stress is not None])

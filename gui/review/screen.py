@@ -61,7 +61,7 @@ class ReviewScreen(QWidget):
         for step in session.steps():
             item = QTreeWidgetItem(self.steps, _step_row(step))
             item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.steps.currentItemChanged.connect(self._zoom_to_step)
+        self.steps.itemSelectionChanged.connect(self._zoom_to_step)
 
         self.notes = label(_notes(marks, session.steps()) or "None.", "muted", wrap=True)
         heading = label("Notes and other ratings", "heading")
@@ -95,8 +95,8 @@ class ReviewScreen(QWidget):
             self.timeline.stop()
             self._session.close()
 
-    def _zoom_to_step(self, item: QTreeWidgetItem) -> None:
-        step = self._session.steps()[self.steps.indexOfTopLevelItem(item)]
+    def _zoom_to_step(self) -> None:
+        step = self._session.steps()[self.steps.currentIndex().row()]
         self.timeline.zoom_to(step.start_s - 3, (step.end_s or self._session.end_s()) + 3)
         self._move_playhead(step.start_s)
 

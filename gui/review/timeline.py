@@ -36,7 +36,6 @@ class Timeline(pg.GraphicsLayoutWidget):
         self._titles: list[tuple[pg.LabelItem, str, str]] = []
         self._playheads: list[pg.InfiniteLine] = []
         self.ci.setSpacing(3)
-        self.setAntialiasing(True)
         streams = session.streams()
         names = sorted(
             (name for name in streams if streams[name].channel != MIC_LEVEL),
@@ -94,6 +93,7 @@ class Timeline(pg.GraphicsLayoutWidget):
     ) -> pg.PlotItem:
         plot, line = bare_plot(time_axis=time_axis), len(self._plots)
         plot.showAxis("left")
+        plot.getAxis("left").setTicks([])
         plot.setMouseEnabled(True, False)
         plot.setLimits(xMin=0, xMax=self._end_s, minXRange=0.5)
         self._titles.append((self.addLabel("", row=line, col=0, justify="left"), title, unit))

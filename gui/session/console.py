@@ -102,7 +102,7 @@ class Console(QWidget):
         self.signals.refresh()
         self.stress.refresh(saved_until_s, badge)
         if self._engine.prompt.mood == "check":
-            self.prompt.checks.setText(self._checks())
+            self._show_checks()
             self.show_engine()
 
     def show_frame(self, now_s: float, trouble: str | None) -> None:
@@ -124,7 +124,7 @@ class Console(QWidget):
                     return f"▲ {link.message}", "danger"
         return "", ""
 
-    def _checks(self) -> str:
+    def _show_checks(self) -> None:
         advice: dict[str, list[str]] = {}
         for channel, verdict in self.signals.verdicts().items():
             if verdict.advice:
@@ -135,13 +135,7 @@ class Console(QWidget):
             if self._engine.run.one_screen
             else "The participant has the second screen."
         )
-        return "\n".join(
-            [
-                *(
-                    lines
-                    or ["Start when each signal below has a tick. Ask them to say a few words."]
-                ),
-                f"✓  The disk was test-written and has {self._free_bytes / 1e9:.1f} GB free.",
-                f"✓  {screens}",
-            ]
-        )
+        show_text(self.prompt.problems, "\n".join(lines), "danger")
+        disk = f"✓  The disk was test-written and has {self._free_bytes / 1e9:.1f} GB free."
+        ready = [] if lines else ["Start when each signal has a tick. Ask them to say a few words."]
+        show_text(self.prompt.checks, "\n".join([*ready, disk, f"✓  {screens}"]))

@@ -43,7 +43,7 @@ class PromptPanel(QFrame):
         self._place = label(role="muted")
         self.say = label(role="speech", wrap=True)
         self.hint = label(role="hint", wrap=True)
-        self.checks = label(role="hint", wrap=True)
+        self.problems, self.checks = label(role="hint", wrap=True), label(role="hint", wrap=True)
         self.expected = label(role="display")
         self._expected_caption = label("Expected answer", "small")
         self.timer = label(role="display")
@@ -54,7 +54,9 @@ class PromptPanel(QFrame):
         }
         self._form_room = column()
         expected = column(self._expected_caption, self.expected, gap=0)
-        words = column(self.say, self.hint, self.checks, self._form_room, 1, expected, gap=6)
+        words = column(
+            self.say, self.hint, self.problems, self.checks, self._form_room, 1, expected, gap=6
+        )
         heading = row(self.title, self._place, 1, gap=14)
         clock = row(1, self.timer, self._timer_caption)
         for small in (self._place, self._timer_caption):
@@ -81,7 +83,9 @@ class PromptPanel(QFrame):
         show_text(self.say, prompt.say and f"“{prompt.say}”")
         restyle(self.hint, role="speech" if prompt.mood == "emergency" else "hint")
         show_text(self.hint, prompt.hint)
-        self.checks.setVisible(prompt.mood == "check")
+        if prompt.mood != "check":
+            self.problems.hide()
+            self.checks.hide()
         show_text(self.expected, prompt.expected)
         self._expected_caption.setVisible(bool(prompt.expected))
 

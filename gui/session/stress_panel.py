@@ -11,9 +11,12 @@ from gui.look.widgets import column, fill, is_restyling, label, row, show_text
 from gui.plots.lanes import bare_plot
 from gui.plots.stress import LEGEND, StressPlot
 from processing.heart_model import load_model
-from processing.reasons import EXPLANATIONS
+from processing.reasons import EXPLANATIONS, Reason
 from study.scores import SCORE_INTERVAL_S
 from study.session.reader import Session
+
+# An hour then has a point every half minute, and windows a minute long hold little more than that.
+_MOST_POINTS = 130
 
 
 class StressPanel(QWidget):
@@ -26,7 +29,6 @@ class StressPanel(QWidget):
         self.detail = label(role="muted", wrap=True)
         self._plot = bare_plot(time_axis=True)
         self.view = pg.PlotWidget(plotItem=self._plot)
-        self.view.setAntialiasing(True)
         self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.stress = StressPlot(self._plot)
         self._restyle()
@@ -54,7 +56,7 @@ class StressPanel(QWidget):
         self._heading.setText(
             f"Predicted stress ({badge.lower()})" if badge else "Predicted stress"
         )
-        self.stress.show(scores, steps, now_s)
+        self.stress.show(scores, steps, now_s, every=1 + len(scores) // _MOST_POINTS)
         self._plot.setXRange(0, max(300, 60 * math.ceil(1.04 * now_s / 60)), padding=0.02)
         latest = scores[-1] if scores and now_s - scores[-1].time_s < 3 * SCORE_INTERVAL_S else None
         if latest and latest.stress is not None:
@@ -63,7 +65,9 @@ class StressPanel(QWidget):
                 self.detail, f"Likely {latest.low:.0f} to {latest.high:.0f}. Rest lies below 50."
             )
         else:
-            reason = latest.reason if latest else "waiting"
+            reason = (
+                latest.reason if latest else "scoring is behind" if scores else Reason.WARMING_UP
+            )
             self.score.setText("")
             show_text(self.detail, f"No score: {reason}. {EXPLANATIONS.get(reason, '')}")
 

@@ -29,6 +29,7 @@ def test_everything_is_on_one_timeline_that_zooms_with_the_wheel(reviewing):
     rated = [step.stress for step in session.steps() if step.stress is not None]
     assert timeline.stress.reports.getData()[1].tolist() == rated
     assert len(timeline.stress.curve.getData()[0]) == len(session.scores())
+    assert timeline.visible() == pytest.approx((0, session.end_s()))
     middle = timeline.mapToGlobal(QPoint(600, 250))
     for _ in range(4):
         user.desk.click(*middle.toTuple(), button=4)
