@@ -6,7 +6,6 @@ from cli.output import tell
 def demo() -> None:
     """Open the app on a scratch study with the simulated vest."""
     from gui.application import run_app
-
     from workflows.demo import demo_study
 
     with demo_study() as study:

@@ -17,7 +17,6 @@ def open_study(study: Annotated[str, typer.Argument(help="The study’s folder."
     from pathlib import Path
 
     from gui.application import run_app
-
     from study.folder import Study
 
     run_app(Study(Path(study)))
