@@ -1,16 +1,42 @@
-"""Placing a device's packets on the session's clock."""
+"""Placing a device's packets on the session's clock as they arrive."""
 
 import math
 from collections import deque
+from dataclasses import dataclass
 from typing import Any
 
 from numpy.typing import NDArray
 
-from study.signals import Chunk, Stream
+from study.signals import Chunk, DeviceTiming, Stream
 
-_MEMORY_S = 10.0  # short enough that 200 ppm of drift moves the edge by 2 ms
 _MOST_SLEW = 0.005  # so that catching up stretches a beat interval by 0.5% at most
-_JUMP_S = 0.5
+_REPEATS_WITHIN = 64  # packets
+
+
+@dataclass(frozen=True)
+class Packet:
+    """What a decoder gives."""
+
+    stream: Stream
+    samples: NDArray[Any]
+    device_ns: int  # the last sample's time, by the device's clock or by counting samples
+    stamp: int | None = None  # the time stamp as it was sent
+    after_break: bool = False  # the time does not go on from the packet before
+
+
+@dataclass(frozen=True)
+class Steadiness:
+    """How long to look back for the quickest packet, and how large a change is a break."""
+
+    memory_s: float
+    jump_s: float
+
+
+STAMPED = Steadiness(40, 0.7)
+# With no stamps, a loss shows only as every later packet being late, so look back less far.
+COUNTED = Steadiness(3, 0.12)
+# A strap reports beats once a second, so their delay swings by that much.
+BEATS = Steadiness(12, 1.5)
 
 
 class DeviceClock:
@@ -19,51 +45,55 @@ class DeviceClock:
     It uses past packets alone, so a sample's time never changes once it is saved. One per stream.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, steadiness: Steadiness = STAMPED) -> None:
+        self._steadiness = steadiness
         self._placed_until_s = -math.inf
         self.restart()
 
     def restart(self) -> None:
         """Call this for each new connection: the device's clock may have been reset."""
         self._delays: deque[tuple[float, float]] = deque()  # rising in both time and delay
-        self._offset_s = 0.0
+        self._recent_ns: deque[int] = deque(maxlen=_REPEATS_WITHIN)
+        self._offset_s = self._run_s = 0.0
         self._first_ns = 0
-        self._last_ns: int | None = None
 
-    def place(
-        self, stream: Stream, samples: NDArray[Any], last_sample_ns: int, arrival_s: float
-    ) -> Chunk | None:
+    def place(self, packet: Packet, arrival_s: float) -> Chunk | None:
         """None for a packet that is empty or has been seen."""
-        if not len(samples) or last_sample_ns == self._last_ns:
+        now_ns, count = packet.device_ns, len(packet.samples)
+        if not count or (now_ns in self._recent_ns and not packet.after_break):
             return None
-        if self._last_ns is not None and last_sample_ns < self._last_ns:
+        if packet.after_break or (self._recent_ns and now_ns < self._recent_ns[-1]):
             self.restart()
-        if self._last_ns is None:
-            self._first_ns = last_sample_ns
+        elapsed_s = (now_ns - self._recent_ns[-1]) / 1e9 if self._recent_ns else math.inf
+        if not self._recent_ns:
+            self._first_ns = now_ns
+        self._recent_ns.append(now_ns)
         # Subtracted as integers first: a float64 cannot hold a Polar stamp to the nanosecond.
-        device_s = (last_sample_ns - self._first_ns) / 1e9
-        elapsed_s = math.inf if self._last_ns is None else (last_sample_ns - self._last_ns) / 1e9
-        self._last_ns = last_sample_ns
+        device_s = (now_ns - self._first_ns) / 1e9
 
         error_s = self._least_delay(arrival_s, arrival_s - device_s) - self._offset_s
-        jumped = math.isinf(elapsed_s) or abs(error_s) > _JUMP_S
-        limit_s = math.inf if jumped else _MOST_SLEW * elapsed_s
-        self._offset_s += max(-limit_s, min(limit_s, error_s))
+        if jumped := math.isinf(elapsed_s) or abs(error_s) > self._steadiness.jump_s:
+            self._offset_s, self._run_s = self._offset_s + error_s, arrival_s
+        else:
+            slew = max(-_MOST_SLEW, min(_MOST_SLEW, 4 * error_s / self._steadiness.memory_s))
+            self._offset_s += math.copysign(min(abs(slew) * elapsed_s, abs(error_s)), error_s)
 
-        count, period_s = len(samples), stream.period_s
-        last_s = device_s + self._offset_s
-        if not jumped and 0.5 < elapsed_s / (count * period_s) < 1.5:
+        last_s, period_s = device_s + self._offset_s, packet.stream.period_s
+        # A device's true rate may be a few percent off the one that it states.
+        if not jumped and abs(elapsed_s - count * period_s) < (0.04 * count + 0.6) * period_s:
             period_s = (last_s - self._placed_until_s) / count
         # Time never runs backwards: after a jump, squeeze the packet in and catch up later.
-        last_s = max(last_s, self._placed_until_s + 0.9 * count * period_s)
-        first_s = max(last_s - (count - 1) * period_s, self._placed_until_s + 0.9 * period_s)
+        least_step_s = 0.9 * packet.stream.period_s or 1e-3
+        last_s = max(last_s, self._placed_until_s + count * least_step_s)
+        first_s = max(last_s - (count - 1) * period_s, self._placed_until_s + least_step_s)
         self._placed_until_s = last_s
-        return Chunk(stream, samples, first_s, last_s, arrival_s, last_sample_ns)
+        timing = DeviceTiming(self._run_s, now_ns, packet.stamp)
+        return Chunk(packet.stream, packet.samples, min(first_s, last_s), last_s, arrival_s, timing)
 
     def _least_delay(self, arrival_s: float, delay_s: float) -> float:
         while self._delays and self._delays[-1][1] >= delay_s:
             self._delays.pop()
         self._delays.append((arrival_s, delay_s))
-        while self._delays[0][0] < arrival_s - _MEMORY_S:
+        while self._delays[0][0] < arrival_s - self._steadiness.memory_s:
             self._delays.popleft()
         return self._delays[0][1]

@@ -1,20 +1,43 @@
 """The line between the recorder and those who send it rows: the conductor and the scorer."""
 
+import os
 import queue
+import tempfile
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from multiprocessing.connection import Connection
+from dataclasses import dataclass, replace
+from multiprocessing import AuthenticationError
+from multiprocessing.connection import Client, Connection
+from pathlib import Path
+from typing import Literal
 
+from study.live import Ticket
 from study.session.writer import Row
+
+Peer = Literal["conductor", "scorer"]
+
+
+def address_of(ticket: Ticket) -> str:
+    """A socket file or a named pipe: nothing that another computer could reach."""
+    name = f"stresslab-{ticket.address}"
+    if os.name == "nt":
+        return rf"\\.\pipe\{name}"
+    # A socket's path must be short, and the same for a window that is started later.
+    return str(Path("/tmp" if os.access("/tmp", os.W_OK) else tempfile.gettempdir(), name))
+
+
+@dataclass(frozen=True)
+class Hello:
+    peer: Peer
 
 
 @dataclass(frozen=True)
 class Save:
     number: int
     rows: Sequence[Row]
+    resent: bool = False  # so it may have been saved by a recorder that died before saying so
 
 
 @dataclass(frozen=True)
@@ -26,26 +49,28 @@ class Advance:
 
 @dataclass(frozen=True)
 class Finish:
-    pass
+    """From the conductor: end the recording. From the scorer: the last score has been sent."""
+
+    discard: bool = False
 
 
 @dataclass(frozen=True)
-class Started:
+class Status:
+    """Sent after every commit, and every attempt at one."""
+
+    number: int  # of this peer's last Save that is on the disk
+    saved_until_s: float
     clock_origin_s: float
+    final: bool  # no more samples will come
+    wants_scorer: bool
+    free_bytes: int
+    failure: str | None
 
 
 @dataclass(frozen=True)
-class Failed:
-    message: str
-
-
-@dataclass(frozen=True)
-class Saved:
-    """Sent after every commit. `final` means that no more samples will come."""
-
-    number: int
-    time_s: float
-    final: bool = False
+class Ended:
+    problem: str | None  # with moving the session into its study, or backing it up
+    failed: bool = False  # the problem is that the recorder could not run at all
 
 
 @dataclass(frozen=True)
@@ -53,19 +78,17 @@ class HungUp:
     """Never sent: a line gives it when the other end has closed or died."""
 
 
-Message = Save | Advance | Finish | Started | Failed | Saved | HungUp
+Message = Hello | Save | Advance | Finish | Status | Ended | HungUp
 
 
 class Line:
     """One end of a connection. Sending never blocks, so a frozen process cannot stall another."""
 
-    def __init__(self, connection: Connection, on_message: Callable[[Message], None]) -> None:
-        """`on_message` runs on the line's own thread."""
+    def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._outbox: queue.SimpleQueue[Message | None] = queue.SimpleQueue()
         self._sender = threading.Thread(target=self._send_all, daemon=True)
         self._sender.start()
-        threading.Thread(target=self._receive_all, args=(on_message,), daemon=True).start()
 
     def send(self, message: Message) -> None:
         self._outbox.put(message)
@@ -75,12 +98,8 @@ class Line:
         self._outbox.put(None)
         self._sender.join(1)
 
-    def _send_all(self) -> None:
-        with suppress(OSError):
-            for message in iter(self._outbox.get, None):
-                self._connection.send(message)
-
-    def _receive_all(self, on_message: Callable[[Message], None]) -> None:
+    def listen(self, on_message: Callable[[Message], None]) -> None:
+        """Blocks until the other end hangs up."""
         with suppress(EOFError, OSError):
             while True:
                 on_message(self._connection.recv())
@@ -88,27 +107,41 @@ class Line:
         self._connection.close()
         on_message(HungUp())
 
+    def _send_all(self) -> None:
+        with suppress(OSError):
+            for message in iter(self._outbox.get, None):
+                self._connection.send(message)
+
 
 class RecorderLink:
-    """Sends rows to the recorder, and holds each until the recorder says that it is saved."""
+    """Holds each row until the recorder says that it is saved, and sends it again to a new one."""
 
-    def __init__(self, connection: Connection) -> None:
-        self._inbox: queue.SimpleQueue[Message] = queue.SimpleQueue()
-        self._line = Line(connection, self._inbox.put)
+    def __init__(self, ticket: Ticket, peer: Peer) -> None:
+        self._peer = peer
+        self._inbox: queue.SimpleQueue[Message | Line] = queue.SimpleQueue()
+        self._line: Line | None = None
         self._sent = 0
+        self._standing: dict[type, Advance | Finish] = {}
+        self._closed = threading.Event()
         self.unsaved: deque[Save] = deque()
-        self.started: Started | None = None
-        self.saved: Saved | None = None
-        self.failure: str | None = None
-        self.hung_up = False
+        self.status: Status | None = None
+        self.ended: Ended | None = None
+        threading.Thread(target=self._keep_calling, args=(ticket,), daemon=True).start()
+
+    @property
+    def connected(self) -> bool:
+        return self._line is not None
 
     def save(self, rows: Sequence[Row]) -> None:
         self._sent += 1
         self.unsaved.append(Save(self._sent, rows))
-        self._line.send(self.unsaved[-1])
+        if self._line:
+            self._line.send(self.unsaved[-1])
 
     def send(self, message: Advance | Finish) -> None:
-        self._line.send(message)
+        self._standing[type(message)] = message
+        if self._line:
+            self._line.send(message)
 
     def receive(self, wait_s: float = 0) -> None:
         """Take in all that the recorder has said, waiting this long if it has said nothing."""
@@ -117,15 +150,31 @@ class RecorderLink:
             while True:
                 self._take(self._inbox.get_nowait())
 
-    def _take(self, message: Message) -> None:
+    def close(self) -> None:
+        self._closed.set()
+        if self._line:
+            self._line.flush()
+
+    def _keep_calling(self, ticket: Ticket) -> None:
+        while not self._closed.wait(0.02):
+            with suppress(OSError, EOFError, AuthenticationError):
+                line = Line(Client(address_of(ticket), authkey=ticket.key.encode()))
+                self._inbox.put(line)
+                line.listen(self._inbox.put)
+
+    def _take(self, message: Message | Line) -> None:
         match message:
-            case Started():
-                self.started = message
-            case Failed():
-                self.failure = message.message
+            case Line():
+                self._line = message
+                held = [replace(save, resent=True) for save in self.unsaved]
+                standing = [self._standing[k] for k in (Advance, Finish) if k in self._standing]
+                for owed in (Hello(self._peer), *held, *standing):
+                    message.send(owed)
             case HungUp():
-                self.hung_up = True
-            case Saved():
-                self.saved, self.failure = message, None
+                self._line = None
+            case Ended():
+                self.ended = message
+            case Status():
+                self.status = message
                 while self.unsaved and self.unsaved[0].number <= message.number:
                     self.unsaved.popleft()

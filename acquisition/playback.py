@@ -5,9 +5,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from acquisition.audio_devices import portaudio
+from acquisition.audio_devices import sound_system
+from acquisition.libraries import portaudio
 from acquisition.sounds import RATE_HZ, Sound
 from study.errors import StresslabError
+
+
+class _NoOutputError(StresslabError):
+    pass
 
 
 class Player:
@@ -49,15 +54,24 @@ class Player:
             self._on_failure(str(error))
 
     def _write(self, sound: Sound, stopping: threading.Event) -> None:
+        try:
+            self._write_to(sound, stopping, look_again=False)
+        except _NoOutputError:  # the speakers may have been changed since they were listed
+            self._write_to(sound, stopping, look_again=True)
+
+    def _write_to(self, sound: Sound, stopping: threading.Event, *, look_again: bool) -> None:
         audio = portaudio()
         try:
-            with audio.OutputStream(RATE_HZ, channels=1, dtype="float32", latency=0.1) as output:
+            with (
+                sound_system(look_again=look_again),
+                audio.OutputStream(RATE_HZ, channels=1, dtype="float32", latency=0.1) as output,
+            ):
                 written_s = -output.latency
                 while not stopping.is_set() and (block := next(sound, None)) is not None:
                     output.write(block.astype(np.float32))
                     written_s += len(block) / RATE_HZ
                     self.played_s = max(0.0, written_s)
         except audio.PortAudioError as error:
-            raise StresslabError(
+            raise _NoOutputError(
                 f"No sound can be played ({error.args[0]}); connect speakers and try again."
             ) from error

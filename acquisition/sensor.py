@@ -21,6 +21,7 @@ class Port:
     deliver: Callable[[Chunk], None]
     report: Callable[[LinkState, str], None]  # with a plain sentence: the cause and the fix
     stopping: threading.Event
+    trace: Callable[[bytes], None] = lambda _: None  # gets the raw bytes, for a bug report
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Sensor:
     name: str  # short, lower case: the part after the @ in `acc@polar-h10`
     channels: tuple[str, ...]  # all that it may deliver
     origin: Origin = "measured"
+    address = ""  # what finds this very device again
 
 
 class LiveSensor(Sensor, ABC):
@@ -53,6 +55,10 @@ class GeneratedSensor(Sensor, ABC):
     @abstractmethod
     def chunks_until(self, time_s: float, situation: Situation) -> list[Chunk]:
         """The samples before `time_s` that have not been given yet. The first is at time 0."""
+
+    @abstractmethod
+    def skip_to(self, time_s: float) -> None:
+        """Leave out all before this time, as a device would that nobody was listening to."""
 
     @property
     def exhausted(self) -> bool:

@@ -26,7 +26,7 @@ class Console:
     def __init__(self, study, size, minute):
         sitting = Sitting(None, find_protocol(study, "stress"), ["simulated"], real_time=False)
         self.recording = start_recording(study, sitting)
-        engine = start_engine(study, sitting, self.recording)
+        engine = start_engine(study, self.recording)
         self.clock = self.recording.clock
         people = ScriptedPeople(engine, self.clock, seed=0)
         # Both are measured in a rest, so that they differ only in how much has gone before.
@@ -38,7 +38,7 @@ class Console:
         self.window = QStackedWidget()
         self.window.resize(size)
         self.window.show()
-        self.screen = SessionScreen(engine, self.recording, 0, self.window)
+        self.screen = SessionScreen(engine, self.recording, self.window)
         self.window.addWidget(self.screen)
         self.screen.turns.take_over("supervisor")
         self.screen.command("marker")

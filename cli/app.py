@@ -8,7 +8,20 @@ import sys
 
 import typer
 
-from cli import beats, demo, info, open_app, record, rehearse, score
+from cli import (
+    backup,
+    beats,
+    demo,
+    devices,
+    doctor,
+    info,
+    open_app,
+    record,
+    recover,
+    rehearse,
+    restore,
+    score,
+)
 from study.errors import StresslabError
 
 app = typer.Typer(
@@ -19,7 +32,19 @@ app = typer.Typer(
 )
 app.callback(invoke_without_command=True)(open_app.without_command)
 app.command("open")(open_app.open_study)
-for command in (demo.demo, rehearse.rehearse, record.record, info.info, score.score, beats.beats):
+for command in (
+    demo.demo,
+    rehearse.rehearse,
+    record.record,
+    info.info,
+    score.score,
+    beats.beats,
+    devices.devices,
+    doctor.doctor,
+    recover.recover,
+    backup.backup,
+    restore.restore,
+):
     app.command()(command)
 
 

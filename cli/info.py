@@ -42,4 +42,7 @@ def _lines(facts: dict[str, Any]) -> list[str]:
         stress = "-" if step["stress"] is None else step["stress"]
         times = f"{step['start_s']:>10.1f}{step['end_s']:>10.1f}"
         lines.append(f"{step['name']:<22}{times}{stress:>8}  {step['outcome']}")
+    if found := facts.get("deviations"):
+        lines += ["", f"{'Deviation at (s)':<18}{'Step':<22}Reason"]
+        lines += [f"{d['time_s']:<18.1f}{d['step'] or '-':<22}{d['reason']}" for d in found]
     return lines

@@ -11,6 +11,7 @@ import typer
 from study.errors import StresslabError
 
 if TYPE_CHECKING:
+    from study.backup import Report
     from study.recording import Recording
 
 # Plain text, since the `recording` column must hold each path exactly as it was given.
@@ -26,6 +27,14 @@ def tell(message: str) -> None:
 
 def print_path(path: Path) -> None:
     print(path, flush=True)
+
+
+def print_report(report: "Report") -> None:
+    for path in report.copied:
+        print_path(path)
+    tell(report.summary())
+    if report.problems:
+        raise typer.Exit(1)
 
 
 def print_table(

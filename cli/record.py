@@ -15,7 +15,7 @@ def record(
         list[str],
         typer.Option(
             metavar="SPEC",
-            help="polar-h10[:ID], microphone[:NAME], replay:FILE or simulated. Can be repeated.",
+            help="As `stresslab devices` lists it, replay:FILE or simulated. Can be repeated.",
         ),
     ],
     seconds: Annotated[float | None, typer.Option(min=0.1, help="Otherwise until Ctrl+C.")] = None,

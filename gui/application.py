@@ -4,12 +4,15 @@ import os
 import signal
 import sys
 
+from PySide6.QtCore import qVersion
 from PySide6.QtWidgets import QApplication
 
 from gui.main_window import MainWindow
 from study.errors import StresslabError
 from study.folder import Study
 from study.preferences import Preferences
+
+QT_VERSION = qVersion()
 
 
 def run_app(study: Study | None, *, demo: bool = False) -> None:

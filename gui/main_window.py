@@ -1,5 +1,7 @@
 """The supervisor's window, and the way from each screen to the next."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -8,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QStackedLa
 
 from gui.home.screen import HomeScreen
 from gui.look.theme import apply_look
+from gui.overview.cut_off import CutOffSessions
 from gui.overview.screen import OverviewScreen
 from gui.review.screen import ReviewScreen
 from gui.session.flow import SessionFlow
@@ -15,8 +18,10 @@ from gui.session.keys import SUPERVISOR_KEYS, KeyRouter
 from gui.setup.screen import SetupScreen
 from study.errors import StresslabError
 from study.folder import EMERGENCY_INSTRUCTIONS, Study
+from study.live import LiveSession
 from study.preferences import Preferences
-from workflows.conduct import Sitting
+from workflows.conduct import Sitting, start_recording
+from workflows.recording import RunningRecording
 
 
 class MainWindow(QMainWindow):
@@ -42,6 +47,7 @@ class MainWindow(QMainWindow):
         home = HomeScreen(self._preferences)
         home.opened.connect(self.open_study)
         home.appearance_changed.connect(self._restyle)
+        self._offer(home.cut_off)
         self._show(home)
 
     def open_study(self, study: Study, *, remember: bool = True) -> None:
@@ -57,6 +63,8 @@ class MainWindow(QMainWindow):
         overview.left.connect(self.show_home)
         overview.new_session.connect(self.show_setup)
         overview.review.connect(self.show_review)
+        overview.changed.connect(self.show_overview)
+        self._offer(overview.cut_off)
         self._show(overview)
 
     def show_setup(self) -> SetupScreen:
@@ -71,19 +79,46 @@ class MainWindow(QMainWindow):
         """The set-up stays behind it, so that going back loses nothing that was typed."""
         setup = self.page
         assert self.study and isinstance(setup, SetupScreen)
+        study, person = self.study, sitting.participant
+        is_new = person is not None and study.participant(person.code) is None
+
+        def go_back(problem: str) -> None:
+            if person and is_new:
+                study.forget_participant(person.code)
+            self._show(setup)
+            setup.show_problem(problem)
+
         try:
-            flow = SessionFlow(self.study, sitting)
+            self._run(start_recording(study, sitting), if_not_kept=go_back)
         except StresslabError as error:
             setup.show_problem(str(error))
-            return
 
-        def go_back(reason: str) -> None:
-            self._show(setup)
-            setup.show_problem(reason)
+    def pick_up(self, live: LiveSession, *, closing: bool = False) -> None:
+        """Rejoin a session that was cut off, or only finish it."""
+        try:
+            self.open_study(Study(live.study_folder))
+            self._run(RunningRecording(live, closing=closing), lambda _: self.show_overview())
+        except StresslabError as error:
+            self.tell("This session cannot be opened", str(error))
 
-        flow.abandoned.connect(go_back)
-        flow.saved.connect(lambda: self.show_review(flow.recording.path))
+    def _run(self, recording: RunningRecording, if_not_kept: Callable[[str], None]) -> None:
+        assert self.study
+
+        def after(problem: str) -> None:
+            if not recording.path.exists():
+                if_not_kept(problem)
+                return
+            self.show_review(recording.path)
+            if problem:
+                self.tell("The session is saved, but needs attention", problem)
+
+        flow = SessionFlow(self.study, recording)
+        flow.ended.connect(after)
         self._pages.setCurrentIndex(self._pages.addWidget(flow))
+
+    def _offer(self, cut_off: CutOffSessions) -> None:
+        cut_off.rejoin.connect(self.pick_up)
+        cut_off.end.connect(partial(self.pick_up, closing=True))
 
     def show_review(self, path: Path) -> None:
         assert self.study

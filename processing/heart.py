@@ -124,11 +124,19 @@ def _judged(
     worst = max(lost_s, key=lost_s.__getitem__)
     if sum(lost_s.values()) > _MOST_LOST_SHARE * span_s:
         return HeartWindow(intervals, worst)
-    if len(intervals) < _LEAST_NORMAL_SHARE * measured.sum():
+    if len(intervals) < _LEAST_NORMAL_SHARE * measured.sum() or _erratic(lengths_ms[measured]):
         return HeartWindow(intervals, Reason.IRREGULAR)
     if intervals.covered_s() < span_s / 4:
         return HeartWindow(intervals, worst if lost_s[worst] > 3 else Reason.IRREGULAR)
     return HeartWindow(intervals)
+
+
+def _erratic(lengths_ms: Floats) -> bool:
+    """A slow heart may swing by a sixth with each breath, but a quick one is steady."""
+    if len(lengths_ms) < 20:
+        return False
+    usual_s = np.median(lengths_ms) / 1000
+    return bool(np.median(np.abs(np.diff(lengths_ms))) > 160 * usual_s**2)
 
 
 def _present_s(signal: Signal) -> float:

@@ -18,7 +18,7 @@ class Reason(StrEnum):
 
 EXPLANATIONS: dict[str, str] = {
     Reason.WARMING_UP: "A score needs a minute of signal.",
-    Reason.NO_BASELINE: "Scores begin when the resting baseline ends.",
+    Reason.NO_BASELINE: "Scores need a finished silent baseline.",
     Reason.POOR_BASELINE: "The baseline had too little clean, still signal. Repeat it.",
     Reason.MOVING: "Exercise raises the heart rate too. Scores return once it settles.",
     Reason.NO_HEART_SIGNAL: "No ECG or beat intervals have arrived.",

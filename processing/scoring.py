@@ -26,6 +26,8 @@ SCORED_CHANNELS = (*HEART_CHANNELS, "acc")
 _SHORTEST_SETTLING_S = WINDOW_S + 30
 _LONGEST_SETTLING_S = 300.0
 _SETTLED_WITHIN = 1.05
+# A heart that varied at rest never turns this even: the sensor is repeating itself.
+_STUCK_MS = 0.7
 
 
 def score_times(after_s: float, until_s: float) -> list[float]:
@@ -96,6 +98,8 @@ class Scorer:
         if baseline is None:
             tried = any(rest.end_s <= time_s for rest in self._rests())
             return Score(time_s, reason=Reason.POOR_BASELINE if tried else Reason.NO_BASELINE)
+        if window.intervals.rmssd_ms() < _STUCK_MS < baseline.rmssd_ms() / 5:
+            return Score(time_s, reason=Reason.FLAT)
         changes = changes_from_baseline(self._weights.features, window.intervals, baseline)
         stress, low, high = self._weights.predict(changes)
         return Score(time_s, stress, low, high, modalities={"heart": stress})
@@ -110,11 +114,9 @@ class Scorer:
             return [_Rest((self._fixed_baseline,))]
         rests = []
         for step in self._recording.steps():
-            # A baseline that was cut short still serves; one that the supervisor redid does not.
+            # One that was ended early serves; one that was broken off to start over does not.
             if step.baseline == "silent" and step.outcome in ("completed", "skipped"):
-                edges = [step.start_s, *(s for pause in step.pauses for s in pause), step.end_s]
-                known = [edge for edge in edges if edge is not None]
-                rests.append(_Rest(tuple(zip(known[::2], known[1::2], strict=True))))
+                rests.append(_Rest(tuple(step.stretches(math.inf))))
         return rests
 
     def _baseline(self, rest: _Rest) -> Intervals | None:

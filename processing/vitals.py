@@ -15,6 +15,7 @@ _SHORTEST_HEART_S = 3.0
 _STALLED_AFTER_S = 2.5
 
 _CHECKING = Verdict("waiting", "Checking")
+_DETACHED = Verdict("poor", "Flat", "Check that the sensor is on the skin, and plugged in.")
 _NO_DATA = Verdict("poor", "No data", "Nothing is arriving. Check the device and its range.")
 
 
@@ -31,6 +32,12 @@ def vitals_at(recording: Recording, time_s: float, baseline_bpm: float | None = 
     if "acc" in streams:
         moving = is_active(recording.read("acc", time_s - _MOTION_S, time_s))
         verdicts["acc"] = Verdict("good", "Moving" if moving else "Still")
+    for name in ("bvp", "eda"):
+        if name in streams:
+            values = recording.read(name, time_s - _MOTION_S, time_s).values
+            # Skin conductance may well hold still, but not at zero.
+            flat = len(values) > 1 and np.ptp(values) == 0 and (name == "bvp" or not values[0])
+            verdicts[name] = _DETACHED if flat else Verdict("good", "Arriving")
     if MIC_LEVEL in streams:
         verdicts[MIC_LEVEL] = _sound(recording.read(MIC_LEVEL, time_s - _SOUND_S, time_s))
     stalled = [name for name in verdicts if recording.extent(name)[1] < time_s - _STALLED_AFTER_S]

@@ -2,12 +2,14 @@
 
 import random
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Literal
 
 from protocol.definition import Protocol
 from protocol.kinds.base import StepSpec
+from protocol.kinds.cold_water import TAKE_HAND_OUT, TEST_ALARM
 from protocol.prompts import ANSWER, SHOWN, TIMEOUT, Action, Message, Prompt, Reply, Scale, Script
+from protocol.rejoin import Standing, restore
 from protocol.run import Run
 from study.clock import Clock
 from study.errors import StresslabError
@@ -101,21 +103,23 @@ class Engine:
             self.run.log("resume")
 
     def skip(self) -> None:
-        """Leave the step; or, at a rating, only that question. An immersion just ends early."""
+        """End the step, which is still rated if it has begun; at a rating, skip that question."""
         if (step := self.step) is None:
             raise StresslabError("There is no step to skip.")
         self._unpause()
         self.run.log("skip", step=step.name)
         if self.run.hand_in_s is not None:
-            self._reply("hand_out")
-            return
-        if not self.run.running and (self._step_has_run or isinstance(self.prompt.display, Scale)):
+            self._ask_for_hand_out()
+        elif self.run.running:
+            self._interrupt("skipped")
+            if not self._switch_to(self._rate(step.ratings), step, has_run=True):
+                self._next_step()
+        elif self._step_has_run:
             self._reply(_SKIP)
-            return
-        if not self.run.running:
+        else:
             self.run.leave_out(step, "skipped")
-        self._interrupt("skipped")
-        self._next_step()
+            self._interrupt("skipped")
+            self._next_step()
 
     def repeat(self, step: StepSpec | None = None) -> None:
         """Do a step again: by default the one under way or, between steps, the one before."""
@@ -133,21 +137,38 @@ class Engine:
         self._next_step()
 
     def stop(self) -> None:
-        if self.prompt.mood != "debrief":
-            self.run.log("stop")
+        """A hand in the water must be confirmed out first; its alarm stays armed till then."""
+        if self.prompt.mood == "debrief":
+            return
+        self.run.log("stop")
+        self._queue.clear()
+        self._ending = self._ending or "stopped"
+        if self.run.hand_in_s is not None:
+            self._ask_for_hand_out()
+        else:
             self._interrupt("stopped")
-            self._queue.clear()
-            self._ending = self._ending or "stopped"
             self._next_step()
+
+    def rejoin(self, events: Sequence[Event]) -> None:
+        """Go on from this log: at the start of the step that was cut off, but never into water."""
+        standing = restore(self.run, self.protocol, events)
+        self.run.log("rejoin")
+        self.begun, self.muted, self._ending = True, standing.muted, standing.ending
+        self.finished = any(event.kind == "session_end" for event in events)
+        self._queue, self._last_step = deque(standing.remaining), standing.last
+        self._switch_to(self._pick_up(standing), None)
 
     def emergency(self) -> None:
         if self.prompt.mood == "emergency" or self.finished:
             return
         self.had_emergency = True
         self.run.log("adverse_event", step=self.step and self.step.name)
-        if self.step and not self._step_has_run:
-            self._queue.appendleft(self.step)
-        immersed = self.run.hand_in_s is not None
+        step, immersed = self.step, self.run.hand_in_s is not None
+        # Without its baseline the session would have no scores, so that is offered again too.
+        if step and (not self._step_has_run or (step.baseline and self.run.running)):
+            self._queue.appendleft(step)
+        if immersed:
+            self.run.ruled_out.add("cold_water")
         self._interrupt("emergency")
         self._switch_to(self._handle_emergency(immersed), None)
 
@@ -161,6 +182,10 @@ class Engine:
     def set_muted(self, muted: bool) -> None:
         self.muted = muted
         self.run.log("mute" if muted else "unmute")
+
+    def _ask_for_hand_out(self) -> None:
+        if self.prompt is not TAKE_HAND_OUT:
+            self._reply(_SKIP)
 
     def _is_current(self) -> bool:
         prompt = self.prompt
@@ -188,14 +213,14 @@ class Engine:
                 return
         self._switch_to(self._debrief(), None)
 
-    def _switch_to(self, script: Script, step: StepSpec | None) -> bool:
+    def _switch_to(self, script: Script, step: StepSpec | None, *, has_run: bool = False) -> bool:
         """False if the script has nothing to ask."""
         if self.step and self.step.name in self.run.outcomes:
             self._last_step = self.step
         self.step, self._script, self._interrupted = step, script, False
         prompt = next(script, None)
         self.prompt = prompt or self.prompt
-        self._step_has_run = self.run.running is not None
+        self._step_has_run = has_run or self.run.running is not None
         return prompt is not None
 
     def _interrupt(self, outcome: str) -> None:
@@ -208,19 +233,31 @@ class Engine:
         for reason in self.paused_by:
             self.resume(reason)
 
-    def _check_signals(self) -> Script:
-        start, test = (
-            Action("start", "Start the protocol"),
-            Action("test", "Test the alarm", "other"),
-        )
+    def _check_signals(self, label: str = "Start the protocol") -> Script:
+        start = Action("start", label)
         prompt = Prompt(
-            Message("Welcome", "Please sit comfortably. We will begin in a moment."),
-            actions=(start, test) if self._has_alarm() else (start,),
+            Message("One moment" if self.begun else "Welcome", "Please sit comfortably."),
+            actions=(start, TEST_ALARM) if self._has_alarm() else (start,),
             mood="check",
             usual_s=0,
         )
-        while (yield prompt).action == test.name:
+        while (yield prompt).action == TEST_ALARM.name:
             self.run.log("alarm_test")
+
+    def _pick_up(self, standing: Standing) -> Script:
+        if standing.hand_in_water:
+            self.run.hand_in_s = self.run.now_s()
+            try:
+                yield TAKE_HAND_OUT
+            finally:  # nobody logged when it really came out
+                self.run.hand_in_s, self.run.hand_out_s = None, self.run.now_s()
+                self.run.log("hand_out", immersed_s=None, early=None)
+        if standing.in_emergency:
+            yield from self._handle_emergency(immersed=False)
+        if not self._ending:
+            yield from self._check_signals("Rejoin the protocol")
+            self.step, self._step_has_run = standing.last, True
+            yield from self._rate(standing.unrated)
 
     def _has_alarm(self) -> bool:
         return any(step.kind == "cold_water" for step in self.protocol.steps)
@@ -232,8 +269,11 @@ class Engine:
         yield from step.script(self.run)
         self.run.end()
         if self.run.attempts.get(step.name, 0) > attempts:
-            for scale in step.ratings:
-                yield from self.run.rate(scale)
+            yield from self._rate(step.ratings)
+
+    def _rate(self, scales: Sequence[str]) -> Script:
+        for scale in scales:
+            yield from self.run.rate(scale)
 
     def _handle_emergency(self, immersed: bool) -> Script:
         request = "Take your hand out of the water." if immersed else "Please stop and sit down."

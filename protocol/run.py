@@ -38,7 +38,9 @@ class Run:
         self.outcomes: dict[str, str] = {}
         self.summary: dict[str, object] = {}
 
-        self.screenings: dict[tuple[str, ...], bool] = {}
+        self.age: int | None = None
+        self.cleared: set[str] = set()  # health questions that were answered with no
+        self.ruled_out: set[str] = set()  # kinds of step
         self.hand_in_s: float | None = None
         self.hand_out_s: float | None = None
         self.spent: set[str] = set()  # steps that must not be done again
@@ -48,7 +50,10 @@ class Run:
         return frozen_s - self.paused_total_s
 
     def log(self, kind: str, /, **details: object) -> None:
-        self._on_event(Event(self._clock.now_s(), kind, details))
+        self.log_at(self._clock.now_s(), kind, **details)
+
+    def log_at(self, time_s: float, kind: str, /, **details: object) -> None:
+        self._on_event(Event(time_s, kind, details))
 
     def start(self, step: "StepSpec", seconds: float | None, **details: object) -> float:
         """Begin the labelled part of a step, and return its start on the protocol's clock.
@@ -91,10 +96,10 @@ class Run:
                 usual_s=3 + len(step.say.split()) / 3,
             )
 
-    def screen(self, step: "StepSpec", items: list[str]) -> Generator[Prompt, Reply, bool]:
-        """Whether the step may go ahead. The questions are asked once, and a yes is final."""
-        questions = tuple(items)
-        if questions not in self.screenings:
+    def screen(self, step: "StepSpec") -> Generator[Prompt, Reply, bool]:
+        """Whether the step may go ahead. A question is asked once, and a yes is final."""
+        questions = tuple(q for q in step.health_questions() if q not in self.cleared)
+        if questions and step.kind not in self.ruled_out:
             reply = yield Prompt(
                 Message("A few health questions"),
                 say="Before the next task, please tell me if any of these applies to you.",
@@ -102,12 +107,18 @@ class Run:
                 form=Checklist(questions),
                 usual_s=3 * len(questions),
             )
-            self.screenings[questions] = reply.value is False
+            self.note_screening(step, passed=reply.value is False)
             # Which condition it was is health data that the study has no use for.
-            self.log("screening", step=step.name, passed=self.screenings[questions])
-        if not self.screenings[questions]:
+            self.log("screening", step=step.name, passed=reply.value is False)
+        if ruled_out := bool(step.health_questions()) and step.kind in self.ruled_out:
             self.leave_out(step, "screened_out")
-        return self.screenings[questions]
+        return not ruled_out
+
+    def note_screening(self, step: "StepSpec", *, passed: bool) -> None:
+        if passed:
+            self.cleared.update(step.health_questions())
+        else:
+            self.ruled_out.add(step.kind)
 
     def rate(self, scale_name: str) -> Script:
         scale, asked_s = SCALES[scale_name], self.now_s()

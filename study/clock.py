@@ -1,8 +1,19 @@
 """Session time: seconds since the recording began, on one monotonic clock."""
 
+import sys
 import time
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Protocol
+
+
+def steady_s() -> float:
+    """A system-wide clock that goes on while the computer sleeps, so that a sleep is a gap."""
+    if sys.platform == "linux":
+        return time.clock_gettime(time.CLOCK_BOOTTIME)
+    if sys.platform == "darwin":
+        return time.clock_gettime(time.CLOCK_MONOTONIC_RAW)
+    return time.perf_counter()
 
 
 class Clock(Protocol):
@@ -11,12 +22,20 @@ class Clock(Protocol):
 
 @dataclass(frozen=True)
 class SystemClock:
-    """Real time. `perf_counter` is system-wide, so a copy in another process reads the same."""
+    """Real time. A copy in another process reads the same."""
 
-    origin_s: float = field(default_factory=time.perf_counter)
+    origin_s: float = field(default_factory=steady_s)
 
     def now_s(self) -> float:
-        return time.perf_counter() - self.origin_s
+        return steady_s() - self.origin_s
+
+
+@dataclass(frozen=True)
+class ClockSegment:
+    """Ties session time to the calendar. Each start, wake and change of the wall clock adds one."""
+
+    start_s: float
+    started_at: datetime
 
 
 @dataclass

@@ -39,6 +39,12 @@ class Step:
     def stress(self) -> int | None:
         return self.ratings.get("stress")
 
+    def stretches(self, now_s: float) -> list[tuple[float, float]]:
+        """When it ran, less its pauses. If it has not ended, it counts up to `now_s`."""
+        edges = [self.start_s, *(time_s for pause in self.pauses for time_s in pause), self.end_s]
+        known = [now_s if edge is None else edge for edge in edges]
+        return list(zip(known[::2], known[1::2], strict=True))
+
     @property
     def paused(self) -> bool:
         return bool(self.pauses) and self.pauses[-1][1] is None
@@ -53,6 +59,12 @@ def steps_from(events: Iterable[Event]) -> list[Step]:
     for event in events:
         apply_event(steps, event)
     return steps
+
+
+def stalled_streams(events: Iterable[Event]) -> dict[str, Event]:
+    """The streams that have stopped and not come back, each with the event that says so."""
+    latest = {e.details["stream"]: e for e in events if e.kind.startswith("stream_")}
+    return {name: event for name, event in latest.items() if event.kind == "stream_stalled"}
 
 
 def step_under_way(steps: list[Step]) -> Step | None:

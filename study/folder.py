@@ -2,25 +2,30 @@
 
 import os
 import re
+import secrets
 import shutil
 import tempfile
 from pathlib import Path
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from study.documents import cannot_write, read_document, write_document
 from study.errors import StresslabError
 from study.session.schema import SUFFIX
 
 _CODE = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,31}")
-_VISIT = re.compile(rf"_visit-(\d+){re.escape(SUFFIX)}$")
+_VISIT = re.compile(rf"_visit-(\d+){re.escape(SUFFIX)}")
 _LEAST_FREE_BYTES = 200_000_000  # the longest shipped protocol takes about half of this
 
 EMERGENCY_INSTRUCTIONS = """\
 Stay with the participant. Take their hand out of the water, and help them sit or lie down.
 If they have chest pain, cannot breathe freely or do not respond, call the emergency number now.
 Tell the person responsible for the study."""
+
+
+def _new_id() -> str:
+    return secrets.token_hex(4)
 
 
 class Setup(BaseModel):
@@ -35,9 +40,13 @@ class Setup(BaseModel):
 
 class Settings(BaseModel):
     format_version: Literal[1] = 1
+    id: Annotated[str, Field(pattern=r"^[0-9a-f]{8}$")] = Field(default_factory=_new_id)
     hide_predictions: bool = False
     emergency_instructions: str = EMERGENCY_INSTRUCTIONS
     music_file: Path | None = None
+    backup_folder: Path | None = None
+    record_locally: bool = False  # for a synced folder that is not recognised as one
+    publish_to_lsl: bool = False
     setup: Setup = Setup()
 
 
@@ -113,29 +122,31 @@ class Study:
     def next_visit(self, code: str | None) -> tuple[int, Path]:
         """The number and file of this participant's next session; with no code, of a rehearsal."""
         folder = self._folder_of(code)
-        taken = [_VISIT.search(path.name) for path in folder.glob(f"*{SUFFIX}")]
+        taken = [_VISIT.search(path.name) for path in folder.glob(f"*{SUFFIX}*")]
         visit = 1 + max((int(match[1]) for match in taken if match), default=0)
         return visit, folder / f"{code or 'rehearsal'}_visit-{visit}{SUFFIX}"
-
-    def test_write(self) -> int:
-        """Write to the disk for real, and return the free bytes; or say why a session cannot."""
-        try:
-            with tempfile.TemporaryFile(dir=self.folder) as file:
-                file.write(bytes(256_000))
-                file.flush()
-                os.fsync(file.fileno())
-            free_bytes = shutil.disk_usage(self.folder).free
-        except OSError as error:
-            raise cannot_write(self.folder, error) from error
-        if free_bytes < _LEAST_FREE_BYTES:
-            raise StresslabError(
-                f"The disk that holds {self.folder} has only {free_bytes // 10**6} MB free; clear"
-                f" at least {_LEAST_FREE_BYTES // 10**6} MB before a session."
-            )
-        return free_bytes
 
     def _folder_of(self, code: str | None) -> Path:
         if code is None:
             return self.folder / "rehearsals"
         check_code(code)
         return self.folder / f"sub-{code}"
+
+
+def check_disk(folder: Path) -> int:
+    """Write to the disk for real, and return the free bytes; or say why a session cannot."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=folder) as file:
+            file.write(bytes(256_000))
+            file.flush()
+            os.fsync(file.fileno())
+        free_bytes = shutil.disk_usage(folder).free
+    except OSError as error:
+        raise cannot_write(folder, error) from error
+    if free_bytes < _LEAST_FREE_BYTES:
+        raise StresslabError(
+            f"The disk that holds {folder} has only {free_bytes // 10**6} MB free; clear at least"
+            f" {_LEAST_FREE_BYTES // 10**6} MB before a session."
+        )
+    return free_bytes

@@ -33,6 +33,10 @@ class Recording(ABC):
     @abstractmethod
     def gaps(self, name: str) -> list[Span]: ...
 
+    def as_live(self) -> Self:
+        """With each sample at the time it was given on arrival, which nothing later has changed."""
+        return self
+
     def steps(self) -> list[Step]:
         return []
 

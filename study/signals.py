@@ -1,6 +1,6 @@
 """Samples, with the rate, unit and times that always travel with them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -53,6 +53,15 @@ class Stream:
 
 
 @dataclass(frozen=True)
+class DeviceTiming:
+    """What a clock fit is made from."""
+
+    run_s: float  # names an unbroken run of the device's clock, by when its first packet arrived
+    device_ns: int  # the last sample's time on that clock
+    stamp: int | None = None  # the packet's time stamp just as it was sent, where it has one
+
+
+@dataclass(frozen=True)
 class Chunk:
     """Samples as a device sent them, evenly spread from `first_s` to `last_s` of session time.
 
@@ -64,7 +73,19 @@ class Chunk:
     first_s: float
     last_s: float
     arrival_s: float
-    device_ns: int | None = None  # the device's own stamp, where it has one
+    timing: DeviceTiming | None = None  # None if it was made on the session's clock
+
+    def part(self, first: int, stop: int) -> Self:
+        """The samples from index `first` up to `stop`, with their times."""
+        step_s = (self.last_s - self.first_s) / max(1, len(self.samples) - 1)
+        first_s, last_s = (self.first_s + index * step_s for index in (first, stop - 1))
+        timing = self.timing
+        if timing:
+            timing = replace(
+                timing, device_ns=timing.device_ns - round(1e9 * (self.last_s - last_s))
+            )
+        samples = self.samples[first:stop]
+        return replace(self, samples=samples, first_s=first_s, last_s=last_s, timing=timing)
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,17 @@
 """Conducting a guided session: a protocol's engine, joined to a recording."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from acquisition.sounds import check_music
-from protocol.definition import Protocol, load_protocol, protocol_files
+from protocol.definition import Protocol, load_protocol, parse_protocol, protocol_files
 from protocol.engine import Engine
 from study.errors import StresslabError
 from study.folder import Participant, Study
-from workflows.recording import RunningRecording, new_seed, plan_recording
+from study.session.reader import Session
+from workflows.recording import RunningRecording, claim_session, new_seed
 
 
 @dataclass(frozen=True)
@@ -40,26 +41,31 @@ def start_recording(study: Study, sitting: Sitting) -> RunningRecording:
     protocol, music_file = sitting.protocol, study.settings.music_file
     if music_file and any(getattr(step, "music", False) for step in protocol.steps):
         check_music(music_file)
-    plan = plan_recording(
+    live = claim_session(
         study,
         sitting.participant,
         sitting.devices,
         visit_notes=sitting.visit_notes,
         protocol_name=protocol.name,
         protocol_toml=protocol.toml,
+        real_time=sitting.real_time,
         seed=sitting.seed,
+        keyed_stroop=sitting.keyed_stroop,
         predictions_hidden=study.settings.hide_predictions,
     )
-    return RunningRecording(replace(plan, real_time=sitting.real_time))
+    return RunningRecording(live)
 
 
-def start_engine(study: Study, sitting: Sitting, recording: RunningRecording) -> Engine:
-    engine = Engine(
-        sitting.protocol,
-        recording.wait_until_started(),
-        recording.log,
-        sitting.seed,
-        study.settings.emergency_instructions,
-    )
-    engine.run.keyed_stroop = sitting.keyed_stroop
+def start_engine(study: Study, recording: RunningRecording) -> Engine:
+    """For a new session, or at the step where one was cut off."""
+    clock, header = recording.wait_until_started(), recording.ticket.header
+    protocol = parse_protocol(header.protocol_toml or "", header.protocol_name or "")
+    instructions = study.settings.emergency_instructions
+    engine = Engine(protocol, clock, recording.log, header.seed or 0, instructions)
+    engine.run.keyed_stroop = header.keyed_stroop
+    if participant := study.participant(header.participant):
+        engine.run.age = participant.age
+    if recording.is_rejoined:
+        with Session(recording.path) as session:
+            engine.rejoin(session.events())
     return engine

@@ -7,6 +7,7 @@ from typing import Any
 from study.recording import Recording
 from study.session.reader import Session
 from study.signals import Origin
+from workflows.deviations import coverage, deviations
 
 
 def cautions(recording: Recording) -> list[str]:
@@ -49,6 +50,10 @@ def describe(recording: Recording) -> dict[str, Any]:
         }
         for step in recording.steps()
     ]
+    if isinstance(recording, Session):
+        for entry, (_, shares) in zip(facts["steps"], coverage(recording), strict=True):
+            entry["coverage"] = shares
+        facts["deviations"] = [asdict(deviation) for deviation in deviations(recording)]
     return facts | {"warnings": recording.warnings()}
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from study.backup import is_backed_up
 from study.errors import StresslabError
 from study.folder import Study
 from study.session.reader import Session
@@ -20,15 +21,16 @@ class SessionSummary:
     protocol: str = ""
     length_s: float = 0.0
     badge: str = ""
+    backed_up: bool = False
 
 
 def list_sessions(study: Study) -> list[SessionSummary]:
     """Newest first. A file that cannot be read is listed as such, and hides no other."""
-    summaries = map(_summary, study.sessions())
+    summaries = (_summary(study, path) for path in study.sessions())
     return sorted(summaries, key=lambda s: -s.started_at.timestamp() if s.started_at else 0)
 
 
-def _summary(path: Path) -> SessionSummary:
+def _summary(study: Study, path: Path) -> SessionSummary:
     try:
         with Session(path) as session:
             header = session.header
@@ -41,6 +43,7 @@ def _summary(path: Path) -> SessionSummary:
                 header.protocol_name or "none",
                 session.end_s(),
                 origin_badge({stream.origin for stream in session.streams().values()}),
+                is_backed_up(study, path),
             )
     except StresslabError:
         return SessionSummary(path, path.name, "cannot be read")

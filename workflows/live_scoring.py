@@ -1,42 +1,50 @@
 """The scorer: a process that follows the session file and sends its scores to the recorder."""
 
 import math
-import signal
-from multiprocessing.connection import Connection
+import sys
+import time
+from contextlib import suppress
 from pathlib import Path
 
-from acquisition.link import RecorderLink
-from processing.heart_model import HeartModel, load_model
-from processing.scoring import SCORED_CHANNELS, Scorer, score_times
+from acquisition.link import Finish, RecorderLink
+from processing.heart_model import HeartModel
+from processing.scoring import SCORED_CHANNELS, WINDOW_S, Scorer, score_times
 from processing.vitals import vitals_at
+from study.errors import StresslabError
 from study.events import Event
+from study.live import LiveSession
 from study.scores import Score, Vitals
 from study.session.reader import Session
 from study.session.writer import Row
+from workflows.score import model_for
 
 # A score waits this long for packets that are on their way, before it is given without them.
 _PATIENCE_S = 2.5
 _VITALS_EVERY_S = 1.0
+_RECORDER_WITHIN_S = 60.0
 
 
-def run_scorer(path: Path, recorder: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    link, model = RecorderLink(recorder), load_model()
-    while not (link.saved or link.hung_up):
-        link.receive(wait_s=1)
-    if link.saved is None:
+def run_scorer(live: LiveSession) -> None:
+    """Ends with the session, or when the recorder goes; the conductor then starts another."""
+    link, deadline = RecorderLink(live.ticket(), "scorer"), time.monotonic() + _RECORDER_WITHIN_S
+    while link.status is None and live.is_open and time.monotonic() < deadline:
+        link.receive(wait_s=0.1)
+    if link.status is None:
         return
-    link.save([Event(0, "model", model.model_dump())])
-    with Session(path) as session:
+    with Session(live.path) as session:
+        model = model_for(session)
+        if not any(event.kind == "model" for event in session.events()):
+            link.save([Event(0, "model", model.model_dump())])
         follower, final = LiveScorer(session, model), False
-        while not (final or link.hung_up):
+        while link.connected and not final:
             link.receive(wait_s=0.1)
-            saved = link.saved
-            final = saved.final
-            while rows := follower.update(saved.time_s, final=final):
+            status = link.status
+            final = status.final
+            while rows := follower.update(status.saved_until_s, final=final):
                 link.save(rows)
-    while link.unsaved and not link.hung_up:
-        link.receive(wait_s=1)
+    if final:
+        link.send(Finish())
+    link.close()
 
 
 class LiveScorer:
@@ -45,12 +53,15 @@ class LiveScorer:
     _BATCH = 60  # when far behind, scores go out as they are made
 
     def __init__(self, session: Session, model: HeartModel) -> None:
-        self._session = session
+        self._session = session = session.as_live()
         self._scorer = Scorer(session, model)
         self._given: dict[float, Score] = {score.time_s: score for score in session.scores()}
         self._sound_until_s = 0.0  # no row has arrived that could change a score up to here
         self._vitals_s = -math.inf
         self._chunks_seen = self._events_seen = 0
+        if self._given:  # a scorer before this one got this far
+            self._note_arrivals()
+            self._sound_until_s = self._vitals_s = max(self._given) - WINDOW_S
 
     def update(self, now_s: float, *, final: bool = False) -> list[Row]:
         """New scores, those that late data has changed, and the vitals. Empty once caught up."""
@@ -90,3 +101,8 @@ class LiveScorer:
         baseline = self._scorer.baseline_at(time_s)
         baseline_bpm = round(baseline.heart_rate_bpm(), 1) if baseline else None
         return [vitals_at(self._session, time_s, baseline_bpm)]
+
+
+if __name__ == "__main__":
+    with suppress(StresslabError):  # the session was discarded before this had loaded
+        run_scorer(LiveSession(*map(Path, sys.argv[1:])))

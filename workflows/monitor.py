@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from study.events import step_under_way
+from study.events import Event, stalled_streams, step_under_way
 from study.scores import Verdict, Vitals
 from study.session.reader import Session
 from study.signals import MIC_LEVEL, Origin
@@ -13,6 +13,7 @@ class DeviceLink:
     device: str
     channels: list[str]
     origin: Origin
+    address: str
     state: str
     message: str
 
@@ -24,6 +25,8 @@ class Monitor:
         self.vitals: Vitals | None = None
         self.sound_failure = ""
         self._muted = False
+        self._stalled: dict[str, Event] = {}
+        self._primary_devices: dict[str, str] = {}
         self._events_seen = 0
 
     def refresh(self) -> None:
@@ -36,21 +39,27 @@ class Monitor:
                     self._muted = event.kind == "mute"
                 case "sound_failed":
                     self.sound_failure = event.details["message"]
-                case "step_start" | "alarm_test":
+                case "stream_stalled" | "stream_resumed":
+                    self._stalled = stalled_streams(events)
+                case "alarm_test":
                     self.sound_failure = ""
         self._events_seen = len(events)
         self.vitals = self.session.latest_vitals()
+        self._primary_devices = {name: s.device for name, s in self.session.streams().items()}
 
     def origins(self) -> set[Origin]:
         return {link.origin for link in self.links.values()}
 
     def link_for(self, channel: str) -> DeviceLink | None:
+        """The device whose stream has this channel's bare name, or will have."""
+        if device := self._primary_devices.get(channel):
+            return self.links.get(device)
         source = "audio" if channel == MIC_LEVEL else channel
         return next((link for link in self.links.values() if source in link.channels), None)
 
     def microphone(self) -> str:
         """One of none, muted, recording and idle."""
-        if self.link_for("audio") is None:
+        if not any("audio" in link.channels for link in self.links.values()):
             return "none"
         step = step_under_way(self.session.steps())
         return "muted" if self._muted else "recording" if step and step.microphone else "idle"
@@ -73,3 +82,14 @@ class Monitor:
     def out_of_range_expected(self) -> bool:
         step = step_under_way(self.session.steps())
         return step is not None and step.out_of_range
+
+    def stalled(self) -> dict[str, bool]:
+        """The streams that have stopped, and for each whether that is by giving pure silence."""
+        return {
+            name: event.details["silent"]
+            for name, event in self._stalled.items()
+            if not (self._muted and name.startswith("audio"))
+        }
+
+    def lost_links(self) -> list[DeviceLink]:
+        return [link for link in self.links.values() if link.state == "lost"]

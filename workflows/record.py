@@ -7,7 +7,7 @@ from pathlib import Path
 from study.errors import StresslabError
 from study.folder import Participant, Study
 from study.session.reader import Session
-from workflows.recording import RunningRecording, plan_recording
+from workflows.recording import RunningRecording, claim_session
 
 _FIRST_DATA_WITHIN_S = 30.0
 
@@ -22,7 +22,7 @@ def record(
 ) -> None:
     """Until the seconds are recorded, every replay has ended, or Ctrl+C is pressed."""
     known = study.participant(code)
-    recording = RunningRecording(plan_recording(study, known or Participant(code=code), devices))
+    recording = RunningRecording(claim_session(study, known or Participant(code=code), devices))
     flowing = False
     try:
         clock = recording.wait_until_started()
@@ -33,16 +33,18 @@ def record(
                 watch.report()
                 if not flowing and (names := session.streams()):
                     flowing = True
-                    on_data(recording.path)
+                    on_data(recording.live.destination)
                     ends_s = min(session.extent(name)[0] for name in names) + (seconds or math.inf)
                 if not flowing and clock.now_s() > _FIRST_DATA_WITHIN_S:
                     raise StresslabError(f"No data came in half a minute. {watch.last_message}")
     except KeyboardInterrupt:
         pass
     finally:
-        recording.finish_and_wait()
-        if not flowing and not (recording.clock and _has_samples(recording.path)):
-            recording.discard(study, with_participant=known is None)
+        empty = not flowing and not (recording.clock and _has_samples(recording.path))
+        if problem := recording.finish_and_wait(discard=empty):
+            on_message(problem)
+        if empty and known is None:
+            study.forget_participant(code)
 
 
 def _has_samples(path: Path) -> bool:
@@ -63,15 +65,20 @@ class _Watch:
         self.last_message = "Check the device."
 
     def all_ended(self) -> bool:
-        devices = self._recording.plan.header.devices
+        devices = self._recording.ticket.header.devices
         return list(self._states.values()) == ["ended"] * len(devices)
 
     def report(self) -> None:
         events = self._session.events()
-        for link in (event.details for event in events[self._seen :] if event.kind == "link"):
-            self._states[link["device"]], self.last_message = link["state"], link["message"]
-            self._on_message(f"{link['device']}: {link['state']} ({link['message']})")
+        for event in events[self._seen :]:
+            if event.kind == "link":
+                link = event.details
+                self._states[link["device"]], self.last_message = link["state"], link["message"]
+                self._on_message(f"{link['device']}: {link['state']} ({link['message']})")
+            elif event.kind.startswith("stream_"):
+                self._on_message(f"{event.details['stream']}: {event.kind.removeprefix('stream_')}")
         self._seen = len(events)
-        if (trouble := self._recording.trouble()) and trouble != self._trouble:
+        trouble = self._recording.alarm() or self._recording.warning()
+        if trouble and trouble.partition(":")[0] != self._trouble:
             self._on_message(trouble)
-        self._trouble = trouble
+        self._trouble = trouble and trouble.partition(":")[0]

@@ -1,34 +1,51 @@
-"""Starting, following and ending a recording: the recorder's and the scorer's processes."""
+"""Starting, following and ending a recording, and restarting its processes if they die."""
 
-import multiprocessing
+import os
 import secrets
+import subprocess
+import sys
+import time
 from collections.abc import Sequence
 from importlib.metadata import version
-from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Any
 
-from acquisition.link import Advance, Finish, RecorderLink
-from acquisition.recorder import RecorderPlan, run_recorder
+from acquisition.link import Advance, Ended, Finish, RecorderLink
 from acquisition.sensors import split_spec
 from study.clock import Clock, ManualClock, SystemClock
 from study.errors import StresslabError
 from study.events import Event
-from study.folder import Participant, Study
+from study.folder import Participant, Study, check_disk
+from study.live import LiveSession, Ticket, recording_folder
 from study.session.schema import Header
+
+ALONE_LIMIT_S = 15 * 60.0  # long enough to restart a window, or to come back from the stairs
+_LOW_DISK_BYTES = 500_000_000  # over an hour of speech and sensors
+_OVERDUE_S = 2.5
+_RESTART_EVERY_S = 1.0
 
 
 def new_seed() -> int:
     return secrets.randbelow(2**31)
 
 
-def plan_recording(
-    study: Study, participant: Participant | None, devices: Sequence[str], **header: Any
-) -> RecorderPlan:
-    """Check the disk and pick the file. With no participant, the session is a rehearsal."""
+def check_disks(study: Study) -> int:
+    """Test-write wherever a session will go, and return the least free bytes."""
+    return min(map(check_disk, {study.folder, recording_folder(study)}))
+
+
+def claim_session(
+    study: Study,
+    participant: Participant | None,
+    devices: Sequence[str],
+    *,
+    real_time: bool = True,
+    **header: Any,
+) -> LiveSession:
+    """Check the disk and take the next visit. With no participant, the session is a rehearsal."""
     for spec in devices:
         split_spec(spec)
-    study.test_write()
+    check_disks(study)
     if participant:
         study.save_participant(participant)
     visit, path = study.next_visit(participant.code if participant else None)
@@ -40,72 +57,125 @@ def plan_recording(
         app_version=version("stresslab"),
         **{"seed": new_seed(), **header},
     )
-    return RecorderPlan(path, facts, music_file=study.settings.music_file)
+    rejoinable = facts.protocol_name and participant and real_time
+    ticket = Ticket(
+        header=facts,
+        real_time=real_time,
+        music_file=study.settings.music_file,
+        publish_to_lsl=study.settings.publish_to_lsl,
+        alone_limit_s=ALONE_LIMIT_S if rejoinable else 0,
+    )
+    return LiveSession.claim(study, path, ticket)
 
 
-def _score(path: Path, recorder: Connection) -> None:
-    # Imported in the scorer's own process: SciPy has no business slowing the window's start.
-    from workflows.live_scoring import run_scorer
+class Child:
+    """A process in a session of its own, so that neither Ctrl+C nor a closed terminal ends it."""
 
-    run_scorer(path, recorder)
+    def __init__(self, module: str, live: LiveSession) -> None:
+        self._command = [sys.executable, "-P", "-m", module, str(live.study_folder), str(live.path)]
+        self.process: subprocess.Popen[bytes] | None = None
+        self._started_at = -_RESTART_EVERY_S
+
+    @property
+    def running(self) -> bool:
+        return self.process is not None and self.process.poll() is None
+
+    def start(self, *options: str) -> None:
+        """Does nothing if it runs, or has only just been tried."""
+        if self.running or time.monotonic() - self._started_at < _RESTART_EVERY_S:
+            return
+        self._started_at = time.monotonic()
+        self.process = subprocess.Popen(
+            [*self._command, *options],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])},
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+
+    def end(self) -> None:
+        if self.process:
+            self.process.kill()
+            self.process.wait()
 
 
 class RunningRecording:
     """Nothing here blocks unless it is given time to wait, so a window can poll it."""
 
-    def __init__(self, plan: RecorderPlan) -> None:
-        self.plan, self.path = plan, plan.path
-        spawn = multiprocessing.get_context("spawn")
-        ours, conductor_end = spawn.Pipe()
-        scorers, scorer_end = spawn.Pipe()
-        self.recorder = spawn.Process(target=run_recorder, args=(plan, conductor_end, scorer_end))
-        self.scorer = spawn.Process(target=_score, args=(plan.path, scorers), daemon=True)
-        self.recorder.start()
-        self.scorer.start()
-        for end in (conductor_end, scorers, scorer_end):
-            end.close()  # so that each process sees a hang-up when its real peer dies
-        self._link = RecorderLink(ours)
-        self.clock: Clock | None = None  # set once the session file exists
-        self._finishing = False
+    def __init__(self, live: LiveSession, *, closing: bool = False) -> None:
+        """Starts the session's recorder, or joins the one that runs. `closing` only ends it."""
+        self.live, self.ticket = live, live.ticket()
+        if (lock := live.take("conductor", wait_s=0.2)) is None:
+            raise StresslabError(f"Another Stresslab is running {live.path.name}; use that one.")
+        self._lock = lock
+        self._link = RecorderLink(self.ticket, "conductor")
+        self.recorder = Child("acquisition.recorder", live)
+        self.scorer = Child("workflows.live_scoring", live)
+        self.clock: Clock | None = None  # set once the recorder has answered
+        self.ended: Ended | None = None
+        self.finishing = False
+        self.is_rejoined = live.path.exists()
+        if closing:
+            self.finish()
+        self._keep_running()
+        if not self.is_rejoined:
+            self.scorer.start()  # it loads while the recorder does
 
     @property
-    def ended(self) -> bool:
-        return self._link.hung_up
+    def path(self) -> Path:
+        """Where the session is now. Once it has ended, that is in its study."""
+        return self.live.path if self.live.path.exists() else self.live.destination
 
     @property
     def saved_until_s(self) -> float:
-        return self._link.saved.time_s if self._link.saved else 0.0
+        return self._link.status.saved_until_s if self._link.status else 0.0
 
     @property
-    def all_saved(self) -> bool:
-        return not self._link.unsaved
+    def free_bytes(self) -> int:
+        return self._link.status.free_bytes if self._link.status else 0
 
     def poll(self, wait_s: float = 0) -> bool:
-        """Whether more has been saved. Raises StresslabError if the recording could not start."""
-        before = self._link.saved
-        self._link.receive(wait_s)
-        if self.clock is None and (started := self._link.started):
-            self.clock = (
-                SystemClock(started.clock_origin_s) if self.plan.real_time else ManualClock()
-            )
-        if self.clock is None and (self._link.failure or self.ended):
-            raise StresslabError(self._link.failure or "The recorder did not start; try again.")
-        return self._link.saved is not before
+        """Whether the recorder has spoken. Raises StresslabError if it could not start."""
+        link, before = self._link, self._link.status
+        if not self.ended:
+            link.receive(wait_s)
+            self._keep_running()
+        if self.clock is None and link.status:
+            real = SystemClock(link.status.clock_origin_s)
+            self.clock = real if self.ticket.real_time else ManualClock(self.saved_until_s)
+        if self.clock is None and self.ended and self.ended.failed:
+            raise StresslabError(self.ended.problem)
+        return link.status is not before
 
     def wait_until_started(self) -> Clock:
         while self.clock is None:
-            self.poll(wait_s=1)
+            self.poll(wait_s=0.1)
+            if self.clock is None and self.ended:
+                raise StresslabError(f"{self.path.name} has already ended; open it for review.")
         return self.clock
 
-    def trouble(self) -> str | None:
-        """What the supervisor must know at once."""
-        if self._finishing and not self._link.failure:
-            return None
-        if self.ended:
-            return "The recorder has stopped, so nothing new is saved. End the session."
-        if self._link.failure or self.scorer.is_alive():
-            return self._link.failure
-        return "Live scoring has stopped. Recording goes on, and the session can be scored later."
+    def alarm(self) -> str | None:
+        """Why nothing is being saved, if that is so."""
+        status = self._link.status
+        if self.ended and not self.finishing:
+            return f"The recording has ended. {self.ended.problem or 'End the session.'}"
+        if status and status.failure:
+            return (
+                f"Nothing is being saved ({status.failure}). Free some disk space: all is held in"
+                " memory until then."
+            )
+        real = isinstance(self.clock, SystemClock) and not self.finishing
+        if self.clock and real and self.clock.now_s() - self.saved_until_s > _OVERDUE_S:
+            return "The recorder is not saving. It is restarted if it has died."
+        return None
+
+    def warning(self) -> str | None:
+        if self._link.status and self.free_bytes < _LOW_DISK_BYTES:
+            return (
+                f"The disk is nearly full: {self.free_bytes // 10**6} MB are left. Free some space."
+            )
+        return None
 
     def log(self, event: Event) -> None:
         self.sync_clock()
@@ -116,28 +186,39 @@ class RunningRecording:
         if isinstance(self.clock, ManualClock):
             self._link.send(Advance(self.clock.time_s))
 
-    def finish(self) -> None:
+    def finish(self, *, discard: bool = False) -> None:
         """Ask the recorder to end. Close any open Session first, so that it can become one file."""
-        self._finishing = True
+        self.finishing = True
         self.sync_clock()
-        self._link.send(Finish())
+        self._link.send(Finish(discard))
 
-    def finish_and_wait(self) -> None:
-        self.finish()
+    def finish_and_wait(self, *, discard: bool = False) -> str | None:
+        """Returns what went wrong with putting the session away, if anything did."""
+        self.finish(discard=discard)
         while not self.ended:
-            self._link.receive(wait_s=1)
-        self.recorder.join()
-        self.scorer.join(1)
-        if self.clock and (self.recorder.exitcode or self._link.failure):
-            raise StresslabError(
-                self._link.failure
-                or f"The recorder stopped early; {self.path} holds what it saved."
-            )
+            self._link.receive(wait_s=0.1)
+            self._keep_running()
+        return self.ended.problem if self.clock or not self.ended.failed else None
 
-    def discard(self, study: Study, *, with_participant: bool) -> None:
-        """Remove a recording that has ended before anything worth keeping was in it."""
-        if self.clock:  # otherwise any file at that path is someone else's
-            for ending in ("", "-wal", "-shm"):
-                Path(f"{self.path}{ending}").unlink(missing_ok=True)
-        if with_participant:
-            study.forget_participant(self.plan.header.participant)
+    def _keep_running(self) -> None:
+        link, live = self._link, self.live
+        if link.connected:
+            if link.status and link.status.wants_scorer and not link.ended:
+                self.scorer.start()
+        elif self.recorder.running or live.has("recorder"):
+            pass
+        elif link.ended or not live.is_open:
+            self._end(link.ended or Ended(None))
+        elif self.clock is None and self.recorder.process and self.recorder.process.returncode > 0:
+            self._end(Ended("The recorder could not start; run stresslab doctor.", failed=True))
+        else:
+            origin = [f"--origin={getattr(self.clock, 'origin_s', 0)!r}"] if self.clock else []
+            self.recorder.start(*origin, *["--closing"] * self.finishing)
+
+    def _end(self, how: Ended) -> None:
+        self._link.close()
+        self.scorer.end()
+        self._lock.release()
+        if how.failed and not self.live.path.exists():
+            self.live.discard()
+        self.ended = how

@@ -30,7 +30,7 @@ def rehearse(
         clock = recorder_clock if isinstance(recorder_clock, ManualClock) else ManualClock()
         pace = recorder_clock if isinstance(recorder_clock, SystemClock) else SystemClock()
         engine = Engine(sitting.protocol, clock, recording.log, sitting.seed)
-        on_start(recording.path)
+        on_start(recording.live.destination)
 
         def pass_time(until_s: float) -> None:
             while clock.time_s < until_s:
@@ -48,7 +48,9 @@ def rehearse(
             engine.act("finish")
             raise
     finally:
-        recording.finish_and_wait()
+        problem = recording.finish_and_wait()
+    if problem:
+        raise StresslabError(problem)
     return recording.path
 
 

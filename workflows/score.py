@@ -27,17 +27,17 @@ def score_recording(
         )
     if baseline and baseline[1] - baseline[0] < SHORTEST_BASELINE_S:
         raise StresslabError(f"The baseline is too short; give at least {SHORTEST_BASELINE_S:g} s.")
-    if baseline and baseline[0] >= end_s:
+    if baseline and baseline[1] > end_s + 1:
         raise StresslabError(
-            f"The baseline starts after {recording.path} ends at {end_s:.0f} s; move it earlier."
+            f"The baseline runs past the end of {recording.path} at {end_s:.0f} s; move it earlier."
         )
-    scorer = Scorer(recording, _model_for(recording, model_file), baseline)
+    scorer = Scorer(recording.as_live(), model_for(recording, model_file), baseline)
     if times_s := score_times(0, end_s):
         return map(scorer.score_at, times_s)
     return iter([Score(round(end_s, 3), reason=Reason.WARMING_UP)])
 
 
-def _model_for(recording: Recording, model_file: Path | None) -> HeartModel:
+def model_for(recording: Recording, model_file: Path | None = None) -> HeartModel:
     """A session is scored by the model that it ran with, so its scores outlast an update."""
     if model_file:
         return load_model(model_file)

@@ -4,44 +4,34 @@ import asyncio
 from abc import abstractmethod
 from contextlib import suppress
 
-from bleak import BleakClient, BleakScanner
-from bleak.backends.device import BLEDevice
-from bleak.backends.scanner import AdvertisementData
-from bleak.exc import BleakBluetoothNotAvailableError, BleakBluetoothNotAvailableReason, BleakError
+from bleak import BleakClient
 
-from acquisition.sensor import LiveSensor, Port
+from acquisition.bluetooth import CALL_TIMEOUT_S, FAILURES, Advert, battery_percent, explain, scan
+from acquisition.sensor import Port
+from acquisition.sensors.linked import RETRY_S, LinkedSensor
 from study.errors import StresslabError
 
 _SCAN_S = 5.0
 _COMPARE_S = 1.0
-_RETRY_S = 1.0
-_SILENT_FOR_S = 6.0
-CALL_TIMEOUT_S = 5.0  # every call gets one: even disconnecting has been seen to hang
-
-_NO_BLUETOOTH = "No Bluetooth adapter answers. Plug one in, or start the Bluetooth service."
-_FAILURES = (BleakError, StresslabError, OSError, EOFError)  # a timeout is an OSError
 
 
-class BleSensor(LiveSensor):
-    """Subclasses say what to send and how to read it. All of it runs on this sensor's thread."""
+class BleSensor(LinkedSensor):
+    """Subclasses say what to send. All of it runs on this sensor's own thread and event loop."""
 
-    title: str
     advertised_name: str  # how the device's name begins
 
-    def __init__(self, address: str) -> None:
-        self._address = address.strip().lower()
-        self._heard_at_s = 0.0
+    @classmethod
+    def recognises(cls, advert: Advert) -> bool:
+        return advert.name.lower().startswith(cls.advertised_name.lower())
 
     @abstractmethod
     async def start_streams(self, client: BleakClient, port: Port) -> None: ...
 
-    @abstractmethod
-    async def stop_streams(self, client: BleakClient) -> None: ...
+    async def stop_streams(self, client: BleakClient) -> None:
+        """For devices that would otherwise stream on until their battery is flat."""
 
-    def heard(self, port: Port) -> float:
-        """Note that a packet has come, and return its arrival time."""
-        self._heard_at_s = port.clock.now_s()
-        return self._heard_at_s
+    async def listen(self, client: BleakClient, uuid: str, port: Port) -> None:
+        await client.start_notify(uuid, lambda _, data: self.received(port, bytes(data)))
 
     def run(self, port: Port) -> None:
         asyncio.run(self._until_stopped(port))
@@ -59,73 +49,47 @@ class BleSensor(LiveSensor):
         while True:
             try:
                 await self._stream_from(await self._find(), port)
-                port.report("lost", f"The {self.title} stopped sending. Reconnecting.")
-            except _FAILURES as error:
-                port.report("lost", self._explain(error))
-                await asyncio.sleep(_RETRY_S)
+            except FAILURES as error:
+                port.report("lost", explain(error, self.title))
+                await asyncio.sleep(RETRY_S)
 
-    async def _find(self) -> BLEDevice:
-        found: dict[str, BLEDevice] = {}
-        seen = asyncio.Event()
+    def _is_wanted(self, advert: Advert) -> bool:
+        address = self.address.lower()
+        named = advert.name.lower().endswith(address) and self.recognises(advert)
+        return named or address == advert.device.address.lower()
 
-        def consider(device: BLEDevice, advert: AdvertisementData) -> None:
-            name = (advert.local_name or device.name or "").lower()
-            wanted = self._address == device.address.lower() or name.endswith(self._address)
-            if wanted and name.startswith(self.advertised_name.lower()):
-                found[device.address] = device
-                seen.set()
-
-        try:
-            async with asyncio.timeout(_SCAN_S + CALL_TIMEOUT_S), BleakScanner(consider):
-                with suppress(TimeoutError):
-                    await asyncio.wait_for(seen.wait(), _SCAN_S)
-                if found and not self._address:
-                    await asyncio.sleep(_COMPARE_S)
-        except (FileNotFoundError, ConnectionError) as error:
-            raise StresslabError(_NO_BLUETOOTH) from error
+    async def _find(self) -> Advert:
+        found = await scan(
+            _SCAN_S, self._is_wanted, after_first_s=0 if self.address else _COMPARE_S
+        )
         if not found:
             raise StresslabError(
-                f"No {self.title} is in reach. Wet the electrodes, put it on, and close any other"
-                " app that is using it."
+                f"No {self.title} is in reach. Put it on or switch it on, and close any other app"
+                " that is using it."
             )
         if len(found) > 1:
-            names = ", ".join(sorted(device.name or key for key, device in found.items()))
+            names = ", ".join(sorted(advert.name for advert in found))
             raise StresslabError(
                 f"Several sensors are in reach ({names}). Enter the ID of the participant’s own."
             )
-        return next(iter(found.values()))
+        return found[0]
 
-    async def _stream_from(self, device: BLEDevice, port: Port) -> None:
+    async def _stream_from(self, advert: Advert, port: Port) -> None:
         dropped = asyncio.Event()
-        client = BleakClient(device, lambda _: dropped.set(), timeout=3 * CALL_TIMEOUT_S)
+        client = BleakClient(advert.device, lambda _: dropped.set(), timeout=3 * CALL_TIMEOUT_S)
         try:
             await client.connect()
             # From now on only this device will do: another in reach is on someone else's chest.
-            self._address = device.address.lower()
+            self.address = advert.device.address
+            self.begin_decoding(port)
             await asyncio.wait_for(self.start_streams(client, port), 3 * CALL_TIMEOUT_S)
-            port.report("connected", device.name or self.title)
-            self.heard(port)
-            while not dropped.is_set() and port.clock.now_s() - self._heard_at_s < _SILENT_FOR_S:
+            self.report_connected(port, advert.name or self.title, await battery_percent(client))
+            while not (dropped.is_set() or self.has_gone_quiet(port)):
                 await asyncio.sleep(0.1)
+            self.report_stopped(port)
         finally:
-            with suppress(*_FAILURES):
+            with suppress(*FAILURES):
                 if client.is_connected:
                     await asyncio.wait_for(self.stop_streams(client), CALL_TIMEOUT_S / 2)
-            with suppress(*_FAILURES):
+            with suppress(*FAILURES):
                 await asyncio.wait_for(client.disconnect(), CALL_TIMEOUT_S / 2)
-
-    def _explain(self, error: Exception) -> str:
-        if isinstance(error, StresslabError):
-            return str(error)
-        if isinstance(error, BleakBluetoothNotAvailableError):
-            if error.reason == BleakBluetoothNotAvailableReason.POWERED_OFF:
-                return "Bluetooth is off. Turn it on in the system’s settings."
-            if error.reason.name.startswith("DENIED"):
-                return "Stresslab may not use Bluetooth. Allow it in the system’s privacy settings."
-            return _NO_BLUETOOTH
-        if "ServiceUnknown" in str(error):
-            return _NO_BLUETOOTH
-        if "authentication" in str(error).lower():
-            return f"The {self.title} wants to be paired. Pair it in the system’s settings."
-        cause = str(error) or "no answer"
-        return f"The {self.title} did not connect ({cause}). Close other apps that use it."

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from acquisition.audio_devices import microphones, portaudio
-from acquisition.device_clock import DeviceClock
+from acquisition.audio_devices import microphones, sound_system
+from acquisition.device_clock import DeviceClock, Packet, Steadiness
+from acquisition.libraries import portaudio
 from acquisition.sensor import LiveSensor, Port
 from study.errors import StresslabError
 from study.signals import Stream
@@ -15,6 +16,16 @@ from study.signals import Stream
 _PREFERRED_RATE_HZ = 48_000  # what most hardware runs at, so that nothing resamples
 _BLOCK_S = 0.05
 _SILENT_FOR_S = 1.5
+_STEADINESS = Steadiness(memory_s=5, jump_s=0.2)
+
+_DEVICE_UNAVAILABLE = -9985  # PortAudio's code
+
+NO_MICROPHONE = "No microphone was found. Plug one in, or record without one."
+_BUSY = "Another program has the microphone. Close it."
+_REFUSED = (
+    "The microphone cannot be opened ({}). Plug it in, and allow Stresslab to use it in the"
+    " system’s privacy settings."
+)
 
 
 class Microphone(LiveSensor):
@@ -23,23 +34,24 @@ class Microphone(LiveSensor):
 
     def __init__(self, address: str, seed: int) -> None:
         self._audio = portaudio()
-        self._wanted = address
-        self._clock = DeviceClock()
+        self.address = address
+        self._clock = DeviceClock(_STEADINESS)
         self._rate_hz: int | None = None
         self._frames = 0
         self._heard_at_s = 0.0
 
     def run(self, port: Port) -> None:
+        problem = ""
         while not port.stopping.is_set():
             try:
-                self._listen(port)
+                with sound_system(look_again=bool(problem)):
+                    self._listen(port)
                 problem = "The microphone stopped. Check its cable."
             except StresslabError as error:
                 problem = str(error)
             except self._audio.PortAudioError as error:
                 problem = (
-                    f"The microphone cannot be opened ({error.args[0]}). Plug it in, and allow"
-                    " Stresslab to use it in the system’s privacy settings."
+                    _BUSY if _DEVICE_UNAVAILABLE in error.args else _REFUSED.format(*error.args)
                 )
             if not port.stopping.is_set():
                 port.report("lost", problem)
@@ -54,12 +66,11 @@ class Microphone(LiveSensor):
 
         def on_block(block: NDArray[np.int16], frames: int, _: Any, status: Any) -> None:
             self._heard_at_s = port.clock.now_s()
-            if status.input_overflow:
-                self._clock.restart()  # the flag does not say how much was lost
             # PortAudio's own time stamps differ by platform, so frames are counted instead.
             self._frames += frames
-            stamp_ns = self._frames * 10**9 // rate_hz
-            if chunk := self._clock.place(stream, block[:, 0].copy(), stamp_ns, self._heard_at_s):
+            device_ns, lost_some = self._frames * 10**9 // rate_hz, bool(status.input_overflow)
+            packet = Packet(stream, block[:, 0].copy(), device_ns, after_break=lost_some)
+            if chunk := self._clock.place(packet, self._heard_at_s):
                 port.deliver(chunk)
 
         source = self._audio.InputStream(
@@ -67,21 +78,21 @@ class Microphone(LiveSensor):
         )
         with closing(source):
             source.start()
-            port.report("connected", self._wanted or "Default microphone")
+            port.report("connected", self.address or "Default microphone")
             while not port.stopping.wait(0.1) and source.active:
                 if port.clock.now_s() - self._heard_at_s > _SILENT_FOR_S:
                     return
 
     def _device(self) -> int | None:
-        available = microphones()
+        available = microphones(self._audio)
         if not available:
-            raise StresslabError("No microphone was found. Plug one in, or record without one.")
-        if self._wanted and self._wanted not in available:
+            raise StresslabError(NO_MICROPHONE)
+        if self.address and self.address not in available:
             raise StresslabError(
-                f'The microphone "{self._wanted}" is not connected. Plug it in, or choose from:'
+                f'The microphone "{self.address}" is not connected. Plug it in, or choose from:'
                 f" {', '.join(available)}."
             )
-        return available.get(self._wanted)
+        return available.get(self.address)
 
     def _choose_rate(self, device: int | None) -> int:
         try:

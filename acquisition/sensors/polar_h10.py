@@ -4,10 +4,12 @@ import asyncio
 
 from bleak import BleakClient
 
-from acquisition.device_clock import DeviceClock
+from acquisition.bluetooth import CALL_TIMEOUT_S
+from acquisition.device_clock import BEATS, Packet
 from acquisition.sensor import Port
 from acquisition.sensors import polar_pmd as pmd
-from acquisition.sensors.ble import CALL_TIMEOUT_S, BleSensor
+from acquisition.sensors.ble import BleSensor
+from acquisition.sensors.heart_rate import MEASUREMENT, HeartRateDecoder
 from study.errors import StresslabError
 from study.signals import Stream
 
@@ -15,43 +17,46 @@ _CONTROL = "fb005c81-02e7-f387-1cad-8acd2d8df0c8"
 _DATA = "fb005c82-02e7-f387-1cad-8acd2d8df0c8"
 
 
+class PolarDecoder:
+    def __init__(self, device: str) -> None:
+        self._streams = {
+            pmd.ECG: Stream("ecg", device, "mV", pmd.ECG_RATE_HZ, 1e-3),
+            pmd.ACC: Stream("acc", device, "g", pmd.ACC_RATE_HZ, 1e-3, ("x", "y", "z")),
+        }
+
+    def feed(self, data: bytes) -> list[Packet]:
+        if (frame := pmd.decode_frame(data)) is None:
+            return []
+        stamp = frame.last_sample_ns
+        return [Packet(self._streams[frame.measurement], frame.samples, stamp, stamp)]
+
+
 class PolarH10(BleSensor):
     name = "polar-h10"
     title = advertised_name = "Polar H10"
-    channels = ("ecg", "acc")
+    channels: tuple[str, ...] = ("ecg", "acc")
 
-    def __init__(self, address: str, seed: int) -> None:
-        super().__init__(address)
-        self._clocks = {pmd.ECG: DeviceClock(), pmd.ACC: DeviceClock()}
-        self._replies: asyncio.Queue[bytes] = asyncio.Queue()
+    def new_decoder(self) -> PolarDecoder:
+        return PolarDecoder(self.name)
 
     async def start_streams(self, client: BleakClient, port: Port) -> None:
         if client.services.get_characteristic(_DATA) is None:
-            raise StresslabError(
-                "This Polar H10 cannot send its ECG. Update its firmware with Polar’s own app."
+            self.channels, self.steadiness, self.decoder = (
+                ("rr", "hr"),
+                BEATS,
+                HeartRateDecoder(self.name),
             )
-        streams = {
-            pmd.ECG: Stream("ecg", self.name, "mV", pmd.ECG_RATE_HZ, 1e-3),
-            pmd.ACC: Stream("acc", self.name, "g", pmd.ACC_RATE_HZ, 1e-3, ("x", "y", "z")),
-        }
-
-        def on_data(_: object, packet: bytearray) -> None:
-            arrival_s = self.heard(port)
-            if frame := pmd.decode_frame(bytes(packet)):
-                clock, stream = self._clocks[frame.measurement], streams[frame.measurement]
-                if chunk := clock.place(stream, frame.samples, frame.last_sample_ns, arrival_s):
-                    port.deliver(chunk)
-
-        self._replies = asyncio.Queue()
+            self.remark = "beat intervals only: its firmware is too old for the ECG"
+            await self.listen(client, MEASUREMENT, port)
+            return
+        self._replies: asyncio.Queue[bytes] = asyncio.Queue()
         await client.start_notify(_CONTROL, lambda _, data: self._replies.put_nowait(bytes(data)))
-        await client.start_notify(_DATA, on_data)
-        for measurement, clock in self._clocks.items():
-            clock.restart()
+        await self.listen(client, _DATA, port)
+        for measurement in (pmd.ECG, pmd.ACC):
             await self._command(client, pmd.start_command(measurement))
 
     async def stop_streams(self, client: BleakClient) -> None:
-        # An H10 that is left streaming stays on until its battery is flat.
-        for measurement in self._clocks:
+        for measurement in (pmd.ECG, pmd.ACC):
             await self._command(client, bytes([pmd.STOP, measurement]))
 
     async def _command(self, client: BleakClient, command: bytes) -> None:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from acquisition.sensors.bits import packed_fields
+
 ECG, ACC = 0, 2
 START, STOP = 2, 3
 _RATE, _RESOLUTION, _RANGE = 0, 1, 2
@@ -67,14 +69,16 @@ def decode_frame(packet: bytes) -> Frame | None:
 def _plain(payload: bytes, columns: int, width: int) -> NDArray[np.int32] | None:
     if not payload or len(payload) % (columns * width):
         return None
-    return _signed_fields(payload, 8 * width, len(payload) // width).reshape(-1, columns)
+    return packed_fields(payload, 8 * width, len(payload) // width, signed=True).reshape(
+        -1, columns
+    )
 
 
 def _delta_coded(payload: bytes, columns: int, width: int) -> NDArray[np.int32] | None:
     position = columns * width
     if len(payload) < position:
         return None
-    blocks = [_signed_fields(payload[:position], 8 * width, columns)]
+    blocks = [packed_fields(payload[:position], 8 * width, columns, signed=True)]
     while position < len(payload):
         if position + 2 > len(payload):
             return None
@@ -82,14 +86,5 @@ def _delta_coded(payload: bytes, columns: int, width: int) -> NDArray[np.int32] 
         start, position = position + 2, position + 2 + -(-count * bits // 8)
         if position > len(payload) or not 0 < bits <= 8 * width + 1:
             return None
-        blocks.append(_signed_fields(payload[start:position], bits, count))
+        blocks.append(packed_fields(payload[start:position], bits, count, signed=True))
     return np.concatenate(blocks).reshape(-1, columns).cumsum(axis=0, dtype=np.int32)
-
-
-def _signed_fields(data: bytes, bits: int, count: int) -> NDArray[np.int32]:
-    """Two's-complement fields, packed from the low end of little-endian bytes."""
-    digits = np.unpackbits(np.frombuffer(data, np.uint8), count=count * bits, bitorder="little")
-    worth = 1 << np.arange(bits, dtype=np.int32)
-    worth[-1] *= -1
-    fields: NDArray[np.int32] = digits.reshape(count, bits) @ worth
-    return fields

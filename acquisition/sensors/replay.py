@@ -36,6 +36,9 @@ class Replay(GeneratedSensor):
         self._played_until_s = time_s
         return [chunk for signal in signals for chunk in self._chunks(signal, time_s)]
 
+    def skip_to(self, time_s: float) -> None:
+        self._played_until_s = time_s
+
     def close(self) -> None:
         self._recording.close()
 

@@ -63,6 +63,9 @@ class Simulated(GeneratedSensor):
             self._given_until_s = until_s
         return chunks
 
+    def skip_to(self, time_s: float) -> None:
+        self._second, self._given_until_s = math.floor(time_s) - 1, time_s
+
     def _make_second(self, situation: Situation) -> None:
         self._second += 1
         values = self._body.next_second(situation)

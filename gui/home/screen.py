@@ -6,7 +6,10 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from gui.look.background import Background
 from gui.look.widgets import button, card, choices, choose, column, fill, label, row, show_text
+from gui.overview.cut_off import CutOffSessions
+from study.backup import Report, restore
 from study.errors import StresslabError
 from study.folder import Study
 from study.preferences import Preferences
@@ -37,6 +40,10 @@ class HomeScreen(QWidget):
             recent.addSpacing(8)
             empty = "None yet. A study is a folder that holds its participants and their sessions."
             recent.addWidget(label(empty, "muted", wrap=True))
+        self.cut_off = CutOffSessions(folders)
+        self._restoring = Background(self)
+        self._restoring.done.connect(self._restored)
+        self._restoring.failed.connect(self._show_problem)
         about = "Guided stress sessions, with live stress from the heart."
         middle = column(
             1,
@@ -48,29 +55,60 @@ class HomeScreen(QWidget):
                 1,
             ),
             self.problem,
+            self.cut_off,
             card(recent, 20),
             label("A research tool, not a medical device. Nothing leaves this computer.", "small"),
             1,
             gap=18,
         )
-        fill(self, column(row(1, self._appearance), (row(1, (middle, 2), 1), 1)), 20)
+        fill(
+            self,
+            column(
+                row(button("Restore from a backup…", self._restore, "link"), 1, self._appearance),
+                (row(1, (middle, 2), 1), 1),
+            ),
+            20,
+        )
 
     def open_folder(self, folder: Path, *, create: bool = False) -> None:
         try:
             study = Study.open_or_create(folder) if create else Study(folder)
         except StresslabError as error:
-            show_text(self.problem, str(error), "danger")
+            self._show_problem(str(error))
         else:
             self.opened.emit(study)
 
-    def _create(self) -> None:
-        dialog = QFileDialog(self, "Name the new study’s folder", str(Path.home()))
+    def restore(self, backup: Path, folder: Path) -> None:
+        show_text(self.problem, "Restoring, and checking each copy…", "caution")
+        self._restoring.start(lambda: (folder, restore(backup, folder)))
+
+    def _show_problem(self, message: str) -> None:
+        show_text(self.problem, message, "danger")
+
+    def _ask_for_folder(self, title: str, verb: str) -> Path | None:
+        """One that need not exist yet."""
+        dialog = QFileDialog(self, title, str(Path.home()))
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
-        dialog.setLabelText(QFileDialog.DialogLabel.Accept, "Create")
+        dialog.setLabelText(QFileDialog.DialogLabel.Accept, verb)
         dialog.selectFile("My study")
-        if dialog.exec():
-            self.open_folder(Path(dialog.selectedFiles()[0]), create=True)
+        return Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+
+    def _create(self) -> None:
+        if folder := self._ask_for_folder("Name the new study’s folder", "Create"):
+            self.open_folder(folder, create=True)
+
+    def _restore(self) -> None:
+        backup = QFileDialog.getExistingDirectory(self, "Choose the study’s backup")
+        if backup and (folder := self._ask_for_folder("Name the restored study", "Restore")):
+            self.restore(Path(backup), folder)
+
+    def _restored(self, result: tuple[Path, Report]) -> None:
+        folder, report = result
+        if report.problems:
+            self._show_problem(report.summary())
+        else:
+            self.open_folder(folder)
 
     def _open(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "Open a study", str(Path.home())):

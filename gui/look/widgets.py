@@ -122,8 +122,11 @@ def choose(box: QComboBox, value: object) -> None:
     box.setCurrentIndex(values.index(value) if value in values else 0)
 
 
-def table(headings: Sequence[str], *, stretching: int = 0, header: bool = True) -> QTreeWidget:
+def table(
+    headings: Sequence[str], *, stretching: int = 0, header: bool = True, compact: bool = False
+) -> QTreeWidget:
     tree = QTreeWidget()
+    tree.setProperty("compact", compact)
     tree.setRootIsDecorated(False)
     tree.setUniformRowHeights(True)
     tree.setHeaderHidden(not header)

@@ -28,7 +28,7 @@ class ParticipantView(QWidget):
         self.rating: Rating | None = None
         self._shown_at = 0.0
         self._status = ("none", "")
-        self._dragging = False
+        self._dragging = self._calling = False
 
     def show_display(self, display: Display) -> None:
         if display != self.display:
@@ -41,6 +41,11 @@ class ParticipantView(QWidget):
     def show_status(self, microphone: str, badge: str) -> None:
         if (microphone, badge) != self._status:
             self._status = microphone, badge
+            self.update()
+
+    def call_supervisor(self, calling: bool) -> None:
+        if calling != self._calling:
+            self._calling = calling
             self.update()
 
     def present(self) -> bool:
@@ -106,6 +111,8 @@ class ParticipantView(QWidget):
             text = _MICROPHONE.get(microphone, "Your voice is not being recorded")
             colour = red if microphone == "recording" else SOFT
             canvas.text(text, (58, 2, 40, 5), 2.4, colour, align=RIGHT)
+        if self._calling:
+            canvas.text("▲ Supervisor: press F6 and check the console", (25, 8, 50, 5), 2.6, amber)
         canvas.text(badge, (2, 2, 40, 5), 2.4, amber, bold=True, align=LEFT)
 
 

@@ -31,6 +31,12 @@ TITLES = {
 _ROUND_STEPS_S = (0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800, 3600, 14400)
 
 
+def title_of(stream_name: str) -> str:
+    channel, _, device = stream_name.partition("@")
+    title = TITLES.get(channel, channel)
+    return f"{title} ({device})" if device else title
+
+
 def colours_of(channel: str) -> list[str]:
     """One for each of up to four axes."""
     now = look()
@@ -92,7 +98,9 @@ class Curves:
         self._curves: list[pg.PlotCurveItem] = []
 
     def show(self, times_s: Floats, values: Floats, longest_step_s: float) -> None:
-        columns = values.T if values.ndim > 1 else values[np.newaxis]
+        columns = (
+            values.T[: len(colours_of(self._channel))] if values.ndim > 1 else values[np.newaxis]
+        )
         while len(self._curves) < len(columns):
             self._curves.append(pg.PlotCurveItem(antialias=self._width_px > 1))
             self._box.addItem(self._curves[-1], ignoreBounds=True)

@@ -20,7 +20,9 @@ class SignalLane:
         self._plot, self._recording, self._name = plot, recording, name
         self._stream = recording.streams()[name]
         self.curves = Curves(plot.vb, self._stream.channel)
-        self._readable_s = min(_MOST_SAMPLES_READ / (self._stream.rate_hz or 2), 600)
+        self._readable_s = min(
+            _MOST_SAMPLES_READ / (self._stream.rate_hz or 2) / max(1, len(self._stream.axes)), 600
+        )
         start_s, end_s = recording.extent(name)
         self._overview_bin_s = min(
             (end_s - start_s) / _OVERVIEW_BINS + 1e-3, self._readable_s / 500

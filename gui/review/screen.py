@@ -29,8 +29,9 @@ from study.events import Event, Step
 from study.session.reader import Session
 from study.signals import Floats
 from workflows.describe import origin_badge, outcome
+from workflows.deviations import deviations
 
-_MARKS = {"marker": "Marker", "note": "Note", "adverse_event": "▲ Adverse event"}
+_MARKS = ("marker", "note", "adverse_event")
 
 
 class ReviewScreen(QWidget):
@@ -57,15 +58,15 @@ class ReviewScreen(QWidget):
         self.play.setEnabled("audio" in session.streams())
         QShortcut(Qt.Key.Key_Space, self, self.play.click)
         self._position = label(role="heading")
-        self.steps = table(["Step", "Stress"])
+        self.steps = table(["Step", "Stress"], compact=True)
         for step in session.steps():
             item = QTreeWidgetItem(self.steps, _step_row(step))
             item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.steps.itemSelectionChanged.connect(self._zoom_to_step)
 
-        self.notes = label(_notes(marks, session.steps()) or "None.", "muted", wrap=True)
-        heading = label("Notes and other ratings", "heading")
-        side = card(column((self.steps, 3), heading, (scrolling(column(self.notes, 1)), 1)), 12)
+        self.notes = label(_notes(session, marks) or "None.", "muted", wrap=True)
+        heading = label("Notes and deviations", "heading")
+        side = card(column((self.steps, 3), heading, (scrolling(column(self.notes, 1)), 2)), 12)
         header = session.header
         facts = f"{session.started_at:%Y-%m-%d %H:%M}", minutes(session.end_s()), outcome(session)
         who = label(f"{header.participant}  ·  visit {header.visit}", "title")
@@ -152,15 +153,17 @@ def _step_row(step: Step) -> list[str]:
     return [step.title + ending, _rating(step.stress) if "stress" in step.ratings else ""]
 
 
-def _notes(marks: list[Event], steps: list[Step]) -> str:
-    lines = [
-        f"{minutes(mark.details.get('about_s', mark.time_s))}  "
-        + mark.details.get("text", _MARKS[mark.kind])
+def _notes(session: Session, marks: list[Event]) -> str:
+    timed = [(d.time_s, f"▲ {d.reason}") for d in deviations(session)]
+    timed += [
+        (mark.details.get("about_s", mark.time_s), mark.details.get("text", "Marker"))
         for mark in marks
+        if mark.kind != "adverse_event"
     ]
+    lines = [f"{minutes(time_s)}  {text}" for time_s, text in sorted(timed)]
     lines += [
         f"{step.title}: {scale} {_rating(value)}"
-        for step in steps
+        for step in session.steps()
         for scale, value in step.ratings.items()
         if scale != "stress"
     ]

@@ -11,7 +11,7 @@ from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 
 from gui.look.theme import font, look, px
 from gui.look.widgets import is_restyling
-from gui.plots.lanes import TITLES, Curves, bare_plot, fit_height, style_axis
+from gui.plots.lanes import TITLES, Curves, bare_plot, fit_height, style_axis, title_of
 from gui.plots.step_bands import StepBands
 from gui.plots.stress import StressPlot
 from gui.review.lane import SignalLane
@@ -38,8 +38,8 @@ class Timeline(pg.GraphicsLayoutWidget):
         self.ci.setSpacing(3)
         streams = session.streams()
         names = sorted(
-            (name for name in streams if streams[name].channel != MIC_LEVEL),
-            key=lambda name: _ORDER.index(streams[name].channel),
+            (name for name in streams if streams[name].channel not in (MIC_LEVEL, "hr", "br")),
+            key=lambda name: [*_ORDER, streams[name].channel].index(streams[name].channel),
         )
         top = self._add_plot("Stress" if with_scores else "Self-reports", "0 to 100", share=3)
         self.stress = StressPlot(top)
@@ -50,14 +50,17 @@ class Timeline(pg.GraphicsLayoutWidget):
         self._heart_rate = self._add_heart_rate(time_axis=not names)
         self.lanes = {}
         for name in names:
-            title = TITLES[streams[name].channel] + " (2nd)" * ("@" in name)
-            plot = self._add_plot(title, streams[name].unit, time_axis=name == names[-1])
+            stream = streams[name]
+            unit = f"{stream.unit}, {stream.device}" if "@" in name else stream.unit
+            plot = self._add_plot(title_of(stream.channel), unit, time_axis=name == names[-1])
             self.lanes[name] = SignalLane(plot, session, name)
         for plot in self._plots[1:]:
             StepBands(plot).show_steps(session.steps(), self._end_s)
         self._restyle()
 
-        self._loading = itertools.chain(*(lane.load_overview() for lane in self.lanes.values()))
+        self._loading = itertools.chain.from_iterable(
+            itertools.zip_longest(*(lane.load_overview() for lane in self.lanes.values()))
+        )
         self.loader = QTimer(self, interval=0)
         self.loader.timeout.connect(self._load_some)
         self.loader.start()
@@ -127,7 +130,7 @@ class Timeline(pg.GraphicsLayoutWidget):
         for item, title, unit in self._titles:
             item.item.setFont(font(0.9))
             item.setText(
-                f'<b style="color: {look().text}">{title}</b><br>{html.escape(unit)}',
+                f'<b style="color: {look().text}">{html.escape(title)}</b><br>{html.escape(unit)}',
                 color=look().muted,
             )
         self.ci.layout.setColumnFixedWidth(0, px(8.5))

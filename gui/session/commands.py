@@ -33,12 +33,12 @@ class Commands:
     def obey(self, command: str) -> None:
         engine = self._engine
         handlers: dict[str, Callable[[], None]] = {
-            "emergency": engine.emergency,
+            "emergency": self._emergency,
             "mute": lambda: engine.set_muted(not engine.muted),
             "next": self._next,
             "pause": self._pause,
             "skip": engine.skip,
-            "repeat": lambda: engine.repeat(self._console.steps.take_choice()),
+            "repeat": lambda: engine.repeat(self._console.step_to_repeat()),
             "marker": self._marker,
             "note": self._note,
             "stop": self._stop,
@@ -52,6 +52,10 @@ class Commands:
     def save_open_note(self) -> None:
         if self._turns.typing:
             self._note()
+
+    def _emergency(self) -> None:
+        self._engine.emergency()
+        self.save_open_note()
 
     def _next(self) -> None:
         if time.monotonic() - self._next_at < _BOUNCE_S:
@@ -92,7 +96,9 @@ class Commands:
             self._note_about_s = self._clock.now_s()
             field.window().activateWindow()
             field.setFocus()
-        elif text := field.text().strip():
+            return
+        self._console.prompt.focus_form()
+        if text := field.text().strip():
             self._engine.note(text, self._note_about_s)
             self._console.confirm_logged(f"Note at {minutes(self._note_about_s)}")
             field.clear()
@@ -108,6 +114,8 @@ class Commands:
             )
         elif engine.run.hand_in_s is not None or asked_twice:
             engine.stop()
+        elif self._turns.view() != "console" and engine.step:
+            engine.pause()  # brings the console back, where the question can be read
         else:
             self._stop_asked_at = time.monotonic()
             raise StresslabError("Stop again to end the session and go to the debrief.")

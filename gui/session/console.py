@@ -8,14 +8,18 @@ from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
 from gui.look.widgets import Pane, card, column, fill, label, minutes, mouse_button, row, show_text
 from gui.plots.lanes import TITLES
+from gui.session.alerts import Alert, current_alert
+from gui.session.coverage_panel import CoveragePanel
 from gui.session.keys import with_key
 from gui.session.prompt_panel import PromptPanel
 from gui.session.signals_panel import SignalsPanel
 from gui.session.step_list import StepList
 from gui.session.stress_panel import StressPanel
 from protocol.engine import Engine
+from protocol.kinds.base import StepSpec
 from workflows.describe import origin_badge
 from workflows.monitor import Monitor
+from workflows.recording import RunningRecording
 
 _MICROPHONE = {
     "none": ("No microphone", ""),
@@ -29,20 +33,29 @@ _LONGEST_NOTE = 2000
 
 class Console(QWidget):
     def __init__(
-        self, engine: Engine, monitor: Monitor, free_bytes: int, on_command: Callable[[str], None]
+        self,
+        engine: Engine,
+        monitor: Monitor,
+        recording: RunningRecording,
+        on_command: Callable[[str], None],
     ) -> None:
         super().__init__()
-        self._engine, self._monitor, self._free_bytes = engine, monitor, free_bytes
+        self._engine, self._monitor, self._recording = engine, monitor, recording
         self._toast, self._toast_until = "", 0.0
         header = monitor.session.header
         self._badge, self.microphone = label(role="badge"), label(role="badge")
         self._saved = label(role="muted")
         self.banner = label(role="banner", wrap=True)
-        self.prompt = PromptPanel(on_command)
+        self.prompt = PromptPanel(on_command, lambda: self.note.isVisible())
         self.steps = StepList(engine)
         self.signals = SignalsPanel(monitor)
         self.stress = StressPanel(monitor.session)
         self._stress_card = Pane(card(column(self.stress), 12))
+        self.coverage = CoveragePanel()
+        self._coverage_card = Pane(card(column(self.coverage), 12))
+        self._coverage_card.hide()
+        self._debriefs_seen = 0
+        self.alert = Alert()
         self.controls = {
             command: mouse_button(
                 with_key(command.capitalize(), command), partial(on_command, command)
@@ -60,10 +73,15 @@ class Console(QWidget):
         emergency = mouse_button(
             with_key("Emergency", "emergency"), partial(on_command, "emergency"), "danger"
         )
-        protocol = label(engine.protocol.title, "muted")
-        top = row(who, protocol, self._badge, 1, self._saved, self.microphone, emergency, gap=14)
+        self._protocol = label(role="muted")
+        top = row(
+            who, self._protocol, self._badge, 1, self._saved, self.microphone, emergency, gap=14
+        )
         signals, steps = (Pane(card(column(panel), 12)) for panel in (self.signals, self.steps))
-        main = column((Pane(self.prompt), 42), (row((signals, 1), (self._stress_card, 1)), 58))
+        main = column(
+            (Pane(self.prompt), 42),
+            (row((signals, 1), (self._stress_card, 1), (self._coverage_card, 1)), 58),
+        )
         bottom = row(*self.controls.values(), (self.note, 3), (self._status, 1), gap=8)
         fill(self, column(top, self.banner, (row((steps, 21), (main, 79)), 1), bottom), 12)
 
@@ -77,12 +95,21 @@ class Console(QWidget):
     def show_engine(self) -> None:
         engine = self._engine
         ready = all(v.level != "poor" and not v.advice for v in self.signals.verdicts().values())
+        ready &= not (self._monitor.sound_failure or self._monitor.lost_links())
         self.prompt.show_prompt(engine, ready=ready)
         # In an emergency anyone may be looking at this screen.
         hidden = (
             self._monitor.session.header.predictions_hidden or engine.prompt.mood == "emergency"
         )
-        self._stress_card.setVisible(not hidden)
+        debriefing = engine.prompt.mood == "debrief"
+        self._stress_card.setVisible(not (hidden or debriefing))
+        self._coverage_card.setVisible(debriefing)
+        if engine.run.one_screen:
+            show_text(
+                self._protocol, "Keep this screen turned away from the participant", "caution"
+            )
+        else:
+            show_text(self._protocol, engine.protocol.title)
         paused = "supervisor" in engine.paused_by
         self.controls["pause"].setText(with_key("Resume" if paused else "Pause", "pause"))
         self.controls["mute"].setText(with_key("Unmute" if engine.muted else "Mute", "mute"))
@@ -104,25 +131,34 @@ class Console(QWidget):
         if self._engine.prompt.mood == "check":
             self._show_checks()
             self.show_engine()
+        elif self._engine.prompt.mood == "debrief":
+            self._show_coverage()
 
-    def show_frame(self, now_s: float, trouble: str | None) -> None:
+    def show_frame(self, now_s: float) -> None:
         self.signals.scroll_to(now_s)
         self.prompt.show_time(self._engine)
         self.steps.refresh()
-        show_text(self.banner, *self._alert(trouble))
+        checking = self._engine.prompt.mood == "check"
+        self.alert = current_alert(self._monitor, self._recording, checking=checking)
+        shown = (
+            Alert(self._toast, "caution") if time.monotonic() < self._toast_until else self.alert
+        )
+        show_text(self.banner, shown.text, shown.tone)
 
-    def _alert(self, trouble: str | None) -> tuple[str, str]:
-        if time.monotonic() < self._toast_until:
-            return self._toast, "caution"
-        if text := trouble or self._monitor.sound_failure:
-            return f"▲ {text}", "danger"
-        if self._engine.prompt.mood != "check":
-            for link in self._monitor.links.values():
-                if link.state == "lost" and self._monitor.out_of_range_expected():
-                    return "Out of range, as expected. It reconnects by itself.", "caution"
-                if link.state == "lost":
-                    return f"▲ {link.message}", "danger"
-        return "", ""
+    def step_to_repeat(self) -> StepSpec | None:
+        """The one that the supervisor has clicked, if any."""
+        name = self.coverage.chosen_step() if self.coverage.isVisible() else None
+        chosen = self.steps.take_choice()
+        return next((step for step in self._engine.protocol.steps if step.name == name), chosen)
+
+    def _show_coverage(self) -> None:
+        session = self._monitor.session
+        if (count := sum(e.kind == "debrief" for e in session.events())) != self._debriefs_seen:
+            self._debriefs_seen = count
+            short = self.coverage.show_session(session)
+            named = ", ".join(short[:3]) + " and more" * (len(short) > 3)
+            advice = f"▲ Signal is missing from {named}. To repeat one, click it and press F8."
+            show_text(self.prompt.problems, advice if short else "", "danger")
 
     def _show_checks(self) -> None:
         advice: dict[str, list[str]] = {}
@@ -130,12 +166,28 @@ class Console(QWidget):
             if verdict.advice:
                 advice.setdefault(verdict.advice, []).append(TITLES[channel])
         lines = [f"▲  {', '.join(titles)}: {text}" for text, titles in advice.items()]
+        links = self._monitor.links.values()
+        lines += [
+            f"▲  {link.message}"
+            for link in links
+            if link.state != "connected" and link.message not in advice
+        ]
+        connected = "; ".join(
+            link.message
+            for link in links
+            if link.state == "connected" and link.origin == "measured"
+        )
         screens = (
             "One screen: you and the participant take turns, and the Stroop is keyed."
             if self._engine.run.one_screen
             else "The participant has the second screen."
         )
         show_text(self.prompt.problems, "\n".join(lines), "danger")
-        disk = f"✓  The disk was test-written and has {self._free_bytes / 1e9:.1f} GB free."
+        disk = (
+            f"✓  The disk was test-written and has {self._recording.free_bytes / 1e9:.1f} GB free."
+        )
         ready = [] if lines else ["Start when each signal has a tick. Ask them to say a few words."]
-        show_text(self.prompt.checks, "\n".join([*ready, disk, f"✓  {screens}"]))
+        show_text(
+            self.prompt.checks,
+            "\n".join([*ready, *[f"✓  {connected}"] * bool(connected), disk, f"✓  {screens}"]),
+        )

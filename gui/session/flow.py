@@ -7,24 +7,18 @@ from gui.look.widgets import label
 from gui.session.screen import SessionScreen
 from study.errors import StresslabError
 from study.folder import Study
-from workflows.conduct import Sitting, start_engine, start_recording
+from workflows.conduct import start_engine
+from workflows.recording import RunningRecording
 
 
 class SessionFlow(QStackedWidget):
-    saved = Signal()
-    abandoned = Signal(str)  # before anything began; with the reason, if it was a failure
+    # With what went wrong, if anything did. If the session was not kept, its file is gone.
+    ended = Signal(str)
 
-    def __init__(self, study: Study, sitting: Sitting) -> None:
-        """Raises StresslabError if the study cannot take a session."""
-        free_bytes = study.test_write()
-        known = sitting.participant and study.participant(sitting.participant.code)
-        self.recording = start_recording(study, sitting)
+    def __init__(self, study: Study, recording: RunningRecording) -> None:
         super().__init__()
-        self._study, self._sitting, self._free_bytes = study, sitting, free_bytes
-        self._is_new_participant = sitting.participant is not None and not known
+        self._study, self.recording = study, recording
         self.running: SessionScreen | None = None
-        self._keep = False
-        self._ending = False
         self._waiting = label("Starting the recorder…", "title", wrap=True)
         self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.addWidget(self._waiting)
@@ -33,35 +27,38 @@ class SessionFlow(QStackedWidget):
         self._timer.start()
 
     def _poll(self) -> None:
+        recording = self.recording
         try:
-            self.recording.poll()
+            recording.poll()
+            if recording.ended:
+                self._end(recording.ended.problem or "")
+            elif recording.finishing:
+                self._waiting.setText(recording.alarm() or "Saving…")
+            elif recording.clock:
+                self._show_console()
         except StresslabError as failure:
-            self._abandon(str(failure))
+            self._waiting.setText(str(failure))
+            if recording.ended:
+                self._end(str(failure))
+
+    def _show_console(self) -> None:
+        engine = start_engine(self._study, self.recording)
+        if engine.finished:  # the window died in the moment of saving
+            self.recording.finish()
             return
-        if self._ending:
-            self._waiting.setText(self.recording.trouble() or "Saving…")
-            if self.recording.ended and self._keep:
-                self._timer.stop()
-                self.saved.emit()
-            elif self.recording.ended:
-                self._abandon("")
-        elif self.recording.clock:
-            self._timer.stop()
-            engine = start_engine(self._study, self._sitting, self.recording)
-            self.running = SessionScreen(engine, self.recording, self._free_bytes, self)
-            self.running.ended.connect(self._finish)
-            self.setCurrentIndex(self.addWidget(self.running))
+        self._timer.stop()
+        self.running = SessionScreen(engine, self.recording, self)
+        self.running.ended.connect(self._finish)
+        self.setCurrentIndex(self.addWidget(self.running))
 
     def _finish(self) -> None:
         assert self.running
-        self._ending, self._keep = True, self.running.engine.finished
+        self.recording.finish(discard=not self.running.engine.finished)
         self.setCurrentWidget(self._waiting)
         self.running.deleteLater()
         self.running = None
-        self.recording.finish()
         self._timer.start()
 
-    def _abandon(self, reason: str) -> None:
+    def _end(self, problem: str) -> None:
         self._timer.stop()
-        self.recording.discard(self._study, with_participant=self._is_new_participant)
-        self.abandoned.emit(reason)
+        self.ended.emit(problem)

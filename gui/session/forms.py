@@ -1,10 +1,10 @@
 """What the supervisor fills in during a step."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QRadioButton, QWidget
 
 from gui.look.theme import px
-from gui.look.widgets import choices, column, fill, label, row, show_text, typed_number
+from gui.look.widgets import column, fill, label, row, show_text, typed_number
 from protocol.prompts import Checklist, Temperature, Water
 from study.errors import StresslabError
 
@@ -56,22 +56,24 @@ class TemperatureForm(Form):
         self.field.textChanged.connect(self._check)
         self.field.returnPressed.connect(self.submitted)
         self.setFocusProxy(self.field)
-        self._hand = choices(
-            [("Which hand?", None), ("Left hand", "left"), ("Right hand", "right")]
-        )
-        self._hand.setMinimumWidth(px(10))
-        self._stirred = _tick_box("The water is circulated")
+        self._hands = {
+            hand: QRadioButton(f"{hand.capitalize()} hand") for hand in ("left", "right")
+        }
+        for option in self._hands.values():
+            option.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._stirred = _tick_box("Circulated")
         self._warning = label(role="heading", wrap=True)
         target = label(f"°C   (aim: {wanted.target_c:g} ± {wanted.tolerance_c:g})")
-        extras = [self._hand, self._stirred] if wanted.with_setup else []
-        fill(self, column(row(self.field, target, *extras, 1, gap=px(1)), self._warning))
+        extras = [*self._hands.values(), self._stirred] if wanted.with_setup else []
+        fill(self, column(row(self.field, target, *extras, 1, gap=px(0.8)), self._warning))
 
     def value(self) -> Water:
         if (temperature_c := self._temperature_c()) is None:
             raise StresslabError("Type the water’s temperature in °C, such as 2.3.")
         if not self._wanted.with_setup:
             return Water(temperature_c)
-        return Water(temperature_c, self._hand.currentData(), self._stirred.isChecked())
+        hand = next((hand for hand, option in self._hands.items() if option.isChecked()), None)
+        return Water(temperature_c, hand, self._stirred.isChecked())
 
     def _temperature_c(self) -> float | None:
         try:

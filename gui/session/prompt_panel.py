@@ -27,16 +27,16 @@ _TITLES = {
     "check": "Check the signals",
     "emergency": "Emergency",
     "debrief": "Debrief",
-    "alarm": "Time is up: hand out now",
+    "alarm": "Hand out now",
 }
 _BUTTON_ROLES = {"next": "primary", "right": "right", "wrong": "wrong", "other": ""}
 
 
 class PromptPanel(QFrame):
-    def __init__(self, on_command: Callable[[str], None]) -> None:
+    def __init__(self, on_command: Callable[[str], None], is_typing: Callable[[], bool]) -> None:
         super().__init__()
         self.setProperty("role", "card")
-        self._on_command = on_command
+        self._on_command, self._is_typing = on_command, is_typing
         self._prompt: Prompt | None = None
         self.form: Form | None = None
         self.title = label(role="title")
@@ -83,8 +83,9 @@ class PromptPanel(QFrame):
         show_text(self.say, prompt.say and f"“{prompt.say}”")
         restyle(self.hint, role="speech" if prompt.mood == "emergency" else "hint")
         show_text(self.hint, prompt.hint)
-        if prompt.mood != "check":
+        if prompt.mood not in ("check", "debrief"):
             self.problems.hide()
+        if prompt.mood != "check":
             self.checks.hide()
         show_text(self.expected, prompt.expected)
         self._expected_caption.setVisible(bool(prompt.expected))
@@ -112,6 +113,11 @@ class PromptPanel(QFrame):
         self.timer.setText(text)
         self._timer_caption.setText(caption)
 
+    def focus_form(self) -> None:
+        if self.form and self.form.focusProxy():
+            self.window().activateWindow()
+            self.form.setFocus()
+
     def _replace_form(self, prompt: Prompt) -> None:
         if self.form:
             self.form.hide()
@@ -120,6 +126,5 @@ class PromptPanel(QFrame):
         if self.form:
             self._form_room.addWidget(self.form)
             self.form.submitted.connect(partial(self._on_command, "next"))
-            if self.form.focusProxy():
-                self.window().activateWindow()
-                self.form.setFocus()
+            if not self._is_typing():
+                self.focus_form()

@@ -34,15 +34,13 @@ _PAUSED = Message("One moment, please")
 class SessionScreen(QStackedWidget):
     ended = Signal()  # finished, or left before anything began
 
-    def __init__(
-        self, engine: Engine, recording: RunningRecording, free_bytes: int, window: QStackedWidget
-    ) -> None:
+    def __init__(self, engine: Engine, recording: RunningRecording, window: QStackedWidget) -> None:
         super().__init__(window)
         self.engine, self.recording = engine, recording
         self._clock = recording.wait_until_started()
         self.monitor = Monitor(Session(recording.path))
         self.turns = Turns(engine)
-        self.console = Console(engine, self.monitor, free_bytes, self.command)
+        self.console = Console(engine, self.monitor, recording, self.command)
         self._commands = Commands(engine, self._clock, self.turns, self.console, self._end)
         self.shared_view = ParticipantView()
         self.addWidget(self.console)
@@ -95,7 +93,9 @@ class SessionScreen(QStackedWidget):
             self._update()
         if more_saved:
             self._show_saved()
-        self.console.show_frame(self._clock.now_s(), recording.trouble())
+        self.console.show_frame(self._clock.now_s())
+        # With one screen, this is the only way that the supervisor can be told.
+        self.shared_view.call_supervisor(self.console.alert.tone == "danger")
 
     def _show_saved(self) -> None:
         self.monitor.refresh()

@@ -6,13 +6,13 @@ from PySide6.QtWidgets import QGridLayout, QWidget
 from gui.look.theme import px
 from gui.look.widgets import column, fill, label, show_text
 from gui.plots.lanes import TITLES
-from gui.session.trace import AHEAD_S, Trace
+from gui.session.trace import AHEAD_S, SPANS_S, Trace
 from study.scores import Verdict
 from study.signals import MIC_LEVEL
 from workflows.monitor import Monitor
 
 # Drawn this far in the past, so that packets that come in bursts still scroll evenly.
-_DELAY_S = {MIC_LEVEL: 0.3}
+_DELAY_S = {MIC_LEVEL: 0.3, "resp": 1.3}
 _SENSOR_DELAY_S = 0.85
 _MARKS = {"good": ("✓", "good"), "waiting": ("…", "quiet"), "poor": ("▲", "danger")}
 
@@ -39,7 +39,7 @@ class SignalsPanel(QWidget):
     def __init__(self, monitor: Monitor) -> None:
         super().__init__()
         self._monitor = monitor
-        self.lanes = {c: _Lane(c) for c in ("ecg", "rr", "resp", "acc", MIC_LEVEL)}
+        self.lanes = {c: _Lane(c) for c in SPANS_S}
         self._grid = QGridLayout()
         self._grid.setVerticalSpacing(4)
         for index, lane in enumerate(self.lanes.values()):

@@ -11,7 +11,12 @@ from gui.look.widgets import column, fill, label, minutes, table
 from protocol.engine import Engine
 from protocol.kinds.base import StepSpec
 
-_ENDINGS = {"screened_out": "screened", "failed_colour_check": "colours", "emergency": "stopped"}
+_ENDINGS = {
+    "screened_out": "screened",
+    "failed_colour_check": "colours",
+    "emergency": "stopped",
+    "interrupted": "cut off",
+}
 
 
 class StepList(QWidget):
@@ -21,10 +26,9 @@ class StepList(QWidget):
         super().__init__()
         self._engine = engine
         self._shown: object = None
-        self.tree = table(["", "Step", "Time"], stretching=1, header=False)
+        self.tree = table(["", "Step", "Time"], stretching=1, header=False, compact=True)
         self.tree.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tree.header().setMinimumSectionSize(0)
-        self.tree.setStyleSheet("QTreeView::item { padding-top: 3px; padding-bottom: 3px; }")
         self._rows = [QTreeWidgetItem(self.tree, ["", s.title]) for s in engine.protocol.steps]
         for item in self._rows:
             item.setTextAlignment(2, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)

@@ -12,9 +12,22 @@ from gui.plots.envelope import envelope, joined_to_next
 from gui.plots.lanes import colours_of
 from study.signals import MIC_LEVEL, Floats, Signal
 
-SPANS_S = {"ecg": 5.0, "rr": 30.0, "resp": 30.0, "acc": 10.0, MIC_LEVEL: 10.0}
-AHEAD_S = 1.0  # the strip reaches this far past the view, which lags the newest sample
-_LEAST_HEIGHTS = {"g": 0.3, "ms": 100}  # so that stillness does not get magnified into noise
+SPANS_S = {
+    "ecg": 5.0,
+    "rr": 30.0,
+    "resp": 30.0,
+    "acc": 10.0,
+    "bvp": 5.0,
+    "eda": 30.0,
+    MIC_LEVEL: 10.0,
+}
+AHEAD_S = 1.5  # the strip reaches this far past the view, which lags the newest sample
+_LEAST_HEIGHTS = {
+    "g": 0.3,
+    "m/s^2": 3,
+    "ms": 100,
+    "uS": 0.5,
+}  # so that stillness does not get magnified into noise
 _LEVEL_RANGE_DB = (-70, 0)
 
 

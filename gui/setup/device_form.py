@@ -1,64 +1,78 @@
-"""Choosing the sensor and the microphone."""
+"""Choosing the sensors and the microphone."""
 
 from contextlib import suppress
 
-from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
-from acquisition.audio_devices import microphones
-from acquisition.sensors import DRIVERS
-from gui.look.widgets import button, captioned, choices, choose, column, fill, row
+from acquisition.audio_devices import microphone_names
+from gui.look.widgets import button, captioned, choices, choose, column, fill, label, row
+from gui.setup.sensor_row import SensorRow
 from study.errors import StresslabError
 from study.folder import Setup
-from study.formats import SUFFIXES
 
 
 class DeviceForm(QWidget):
     def __init__(self, setup: Setup) -> None:
         super().__init__()
-        self.sensor = choices(
-            (d.title, name) for name, d in DRIVERS.items() if name != "microphone"
-        )
-        self.address = QLineEdit()
-        self._browse = button("Choose…", self._choose_file)
+        self.rows: list[SensorRow] = []
+        self._row_room = column(gap=6)
         self.microphone = choices(_microphone_options(setup.microphone))
         self.stroop = choices([("Spoken, and you mark them", False), ("By key", True)])
-        sensor = row(
-            (captioned("Sensor", self.sensor), 1), (captioned("Microphone", self.microphone), 1)
+        add = button("Add a sensor", lambda: self._add("vernier"), "link")
+        heading = row(
+            label("Devices", "heading"), 1, button("Scan…", self._scan, "link"), add, gap=18
         )
-        address = row((self.address, 1), self._browse)
-        fill(self, column(sensor, address, captioned("Stroop answers", self.stroop), gap=8))
-
-        driver, _, address_text = next(iter(setup.sensors), "").partition(":")
-        choose(self.sensor, driver)
-        self._show_driver()
-        self.address.setText(address_text)
+        others = (
+            (captioned("Microphone", self.microphone), 1),
+            (captioned("Stroop answers", self.stroop), 1),
+        )
+        fill(self, column(heading, self._row_room, row(*others), gap=6))
+        for spec in setup.sensors or ["polar-h10"]:
+            self._add(spec)
         choose(self.microphone, setup.microphone)
         choose(self.stroop, setup.keyed_stroop)
-        self.sensor.currentIndexChanged.connect(self._show_driver)
 
     def sensors(self) -> list[str]:
-        driver = self.sensor.currentData()
-        # The voice is chosen with the microphone, so the simulator gives only its vest here.
-        address = "vest" if driver == "simulated" else self.address.text().strip()
-        return [f"{driver}:{address}" if address else driver]
+        return [sensor.spec() for sensor in self.rows]
 
-    def _show_driver(self) -> None:
-        driver = self.sensor.currentData()
-        self.address.clear()
-        self.address.setPlaceholderText(DRIVERS[driver].address_hint)
-        self.address.setVisible(bool(DRIVERS[driver].address_hint))
-        self._browse.setVisible(driver == "replay")
+    def _add(self, spec: str) -> None:
+        self.rows.append(sensor := SensorRow(spec))
+        self._row_room.addWidget(sensor)
+        sensor.removed.connect(lambda: self._remove(sensor))
+        self._allow_removal()
 
-    def _choose_file(self) -> None:
-        kinds = f"Recordings ({' '.join(f'*{suffix}' for suffix in SUFFIXES)})"
-        if name := QFileDialog.getOpenFileName(self, "Replay a recording", "", kinds)[0]:
-            self.address.setText(name)
+    def _remove(self, sensor: SensorRow) -> None:
+        self.rows.remove(sensor)
+        sensor.hide()
+        sensor.deleteLater()
+        self._allow_removal()
+
+    def _allow_removal(self) -> None:
+        for sensor in self.rows:
+            sensor.remove.setVisible(len(self.rows) > 1)
+
+    def _scan(self) -> None:
+        from gui.setup.scan_dialog import ScanDialog  # it brings the Bluetooth library
+
+        dialog = ScanDialog(self)
+        dialog.chosen.connect(self._use)
+        dialog.open()
+
+    def _use(self, spec: str) -> None:
+        """In place of a sensor of its kind or one that was never pinned down, else beside them."""
+        driver = spec.partition(":")[0]
+        alike = [sensor for sensor in self.rows if sensor.kind.currentData() == driver]
+        vague = [sensor for sensor in self.rows if sensor.spec() in ("polar-h10", "simulated:vest")]
+        if replaced := alike or vague:
+            replaced[0].set_spec(spec)
+        else:
+            self._add(spec)
 
 
 def _microphone_options(remembered: str | None) -> list[tuple[str, str | None]]:
     options: dict[str | None, str] = {"microphone": "The system’s default"}
     with suppress(StresslabError):  # the signal check says why there is no sound
-        options |= {f"microphone:{name}": name for name in microphones()}
+        options |= {f"microphone:{name}": name for name in microphone_names()}
     options |= {"simulated:voice": "Simulated voice", None: "None"}
     if remembered and remembered not in options:
         options[remembered] = f"{remembered.partition(':')[2]} (not connected)"

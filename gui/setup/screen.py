@@ -29,7 +29,7 @@ class SetupScreen(QWidget):
         self.setFocusProxy(self.person.code)
 
         protocol = card(column(label("Protocol", "heading"), self.protocols, 1))
-        devices = card(column(label("Devices", "heading"), self.devices, 1, gap=8))
+        devices = card(column(self.devices, 1))
         forms = row((self.person, 1), (column(protocol, devices, gap=12), 1), gap=12)
         back = button(f"‹ {study.name}", self.left.emit, "link")
         top = row(label("New session", "title"), 1)

@@ -12,8 +12,11 @@ class Activity(StepSpec):
     out_of_range: bool = False  # the sensor's link is expected to drop
     condition: Condition = "exercise"
 
+    def health_questions(self) -> list[str]:
+        return self.screening
+
     def script(self, run: Run) -> Script:
-        if self.screening and not (yield from run.screen(self, self.screening)):
+        if not (yield from run.screen(self)):
             return
         yield from run.brief(self)
         run.start(self, None, out_of_range=self.out_of_range)

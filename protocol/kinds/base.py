@@ -34,6 +34,9 @@ class StepSpec(BaseModel):
         """The length to show in the step list, if it is fixed."""
         return getattr(self, "seconds", None)
 
+    def health_questions(self) -> list[str]:
+        return []
+
     @abstractmethod
     def script(self, run: Run) -> Script:
         """Prompt by prompt, up to the ratings. It calls `run.start`, unless it is left out."""

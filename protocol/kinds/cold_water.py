@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from protocol.kinds.base import StepSpec
-from protocol.prompts import TIMEOUT, Action, Message, Prompt, Script, Temperature, Water
+from protocol.prompts import Action, Message, Prompt, Script, Temperature, Water
 from protocol.run import Run
 from study.events import Condition
 
@@ -23,8 +23,20 @@ _SCREENING = (
     "Chronic pain, or painkillers today",
 )
 _TOLERANCE_C = 1.0
-_FALSE_START_S = 5.0
+FALSE_START_S = 5.0
 _STOP_SIGNS = "Stop at once on request, or for dizziness, pallor, nausea or chest pain."
+
+_HAND_OUT = Action("hand_out", "Hand is out")
+
+TEST_ALARM = Action("test", "Test the alarm", "other")
+TAKE_HAND_OUT = Prompt(
+    Message("Take your hand out now"),
+    say="Take your hand out now.",
+    hint="The alarm sounds from the time limit until you confirm that the hand is out.",
+    actions=(_HAND_OUT,),
+    mood="alarm",
+    usual_s=1,
+)
 
 
 class ColdWater(StepSpec):
@@ -34,8 +46,13 @@ class ColdWater(StepSpec):
     screening: list[str] = []
     condition: Condition = "stress"
 
+    def health_questions(self) -> list[str]:
+        return [*_SCREENING, *self.screening]
+
     def script(self, run: Run) -> Script:
-        if not (yield from run.screen(self, [*_SCREENING, *self.screening])):
+        if run.age is not None and run.age < 18:
+            run.ruled_out.add(self.kind)
+        if not (yield from run.screen(self)):
             return
         if run.hand_out_s is not None and run.hand_out_s + self.rewarm_seconds > run.now_s():
             run.ends_s = run.hand_out_s + self.rewarm_seconds
@@ -46,13 +63,15 @@ class ColdWater(StepSpec):
             )
             run.ends_s = None
         yield from self._measure_water(run, "before")
-        yield Prompt(
+        ready = Prompt(
             Message(self.title, self.instruction),
             say=self.say,
             hint=f"Press as the hand goes in. {_STOP_SIGNS}",
-            actions=(Action("hand_in", "Hand is in"),),
+            actions=(Action("hand_in", "Hand is in"), TEST_ALARM),
             usual_s=3 + len(self.say.split()) / 3,
         )
+        while (yield ready).action == TEST_ALARM.name:
+            run.log("alarm_test")
         yield from self._immersion(run)
         run.end()
         yield from self._measure_water(run, "after")
@@ -61,32 +80,24 @@ class ColdWater(StepSpec):
         run.hand_in_s = run.start(self, self.seconds)
         # The recorder sounds the alarm from this event, so that a frozen window cannot delay it.
         run.log("hand_in", limit_s=self.seconds)
-        hand_out = Action("hand_out", "Hand is out")
         prompt = Prompt(
             Message("Keep your hand in the water", "You may take it out at any time."),
             hint=_STOP_SIGNS,
-            actions=(hand_out, Action("first_pain", "First pain", "other")),
+            actions=(_HAND_OUT, Action("first_pain", "First pain", "other")),
             until_s=run.hand_in_s + self.seconds,
         )
         try:
             if (reply := (yield prompt)).action == "first_pain":
                 run.log("first_pain", after_s=round(reply.time_s - run.hand_in_s, 3))
-                reply = yield replace(prompt, actions=(hand_out,))
-            if reply.action == TIMEOUT:
-                yield Prompt(
-                    Message("Take your hand out now"),
-                    say="Take your hand out now.",
-                    hint="The time limit is reached. The alarm stops when the hand is out.",
-                    actions=(hand_out,),
-                    mood="alarm",
-                    usual_s=1,
-                )
+                reply = yield replace(prompt, actions=(_HAND_OUT,))
+            if reply.action != _HAND_OUT.name:  # the limit, or the supervisor's Skip or Stop
+                yield TAKE_HAND_OUT
         finally:
             run.hand_out_s = run.now_s()
             immersed_s, run.hand_in_s = run.hand_out_s - run.hand_in_s, None
             run.summary = {"immersed_s": round(immersed_s, 3), "early": immersed_s < self.seconds}
             run.log("hand_out", **run.summary)
-            if immersed_s > min(_FALSE_START_S, self.seconds):
+            if immersed_s >= min(FALSE_START_S, self.seconds):
                 run.spent.add(self.name)
 
     def _measure_water(self, run: Run, when: str) -> Script:

@@ -23,6 +23,8 @@ SUFFIXES = tuple(_READERS)
 def open_recording(path: Path) -> Recording:
     if not path.exists() and Path(f"{path}.hea").exists():
         path = Path(f"{path}.hea")  # WFDB records go by their name, with no ending
+    if path.is_dir():
+        raise StresslabError(f"{path} is a folder; give a recording in it.")
     if not path.is_file():
         raise StresslabError(f"There is no file at {path}; check the name and the folder.")
     for suffix, reader in _READERS.items():

@@ -1,5 +1,6 @@
 """Reading a session, finished or still being recorded."""
 
+import copy
 import json
 import math
 import sqlite3
@@ -7,10 +8,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
+from study.clock import ClockSegment
+from study.clock_fit import ClockFit
 from study.errors import StresslabError
 from study.events import Event, Step, apply_event
 from study.recording import Recording
@@ -19,6 +22,8 @@ from study.session.schema import APPLICATION_ID, FORMAT_VERSION, LONGEST_CHUNK_S
 from study.signals import Signal, Span, Stream
 
 _WAL_FLAG_OFFSET = 18  # in SQLite's file header; 2 there means write-ahead logging
+
+_NO_FIT = ClockFit(np.empty((0, 2)))
 
 
 @dataclass(frozen=True)
@@ -29,7 +34,10 @@ class _StoredStream:
 
 
 class Session(Recording):
-    """Each call sees what has been saved so far. No read stays open, so the log stays short."""
+    """Each call sees what has been saved so far. No read stays open, so the log stays short.
+
+    Once a session is finished, its samples' times come from clock fits over the whole recording.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -38,6 +46,7 @@ class Session(Recording):
         self._steps: list[Step] = []
         self._scores: dict[float, Score] = {}
         self._last_score_id = 0
+        self._fits: dict[int, ClockFit] = {}
         try:
             self._log_is_missing = _log_is_missing(path)
             self._db = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)
@@ -46,15 +55,21 @@ class Session(Recording):
         try:
             self._check_format()
             self.header = Header(**json.loads(self._value("SELECT details FROM header")))
-            started_at = self._value("SELECT started_at FROM clock_segments ORDER BY id")
+            self.started_at: datetime = self.clock_segments()[0].started_at
+            for stream_id, knots in self._rows("SELECT stream, knots FROM clock_fits"):
+                self._fits[stream_id] = ClockFit(np.frombuffer(knots, "<f8").reshape(-1, 2))
         except StresslabError:
             self.close()
             raise
-        self.started_at: datetime = datetime.fromisoformat(started_at)
         self.guided = self.header.protocol_name is not None
 
     def close(self) -> None:
         self._db.close()
+
+    def as_live(self) -> Self:
+        live = copy.copy(self)
+        live._fits, live._scores, live._last_score_id = {}, {}, 0
+        return live
 
     def streams(self) -> Mapping[str, Stream]:
         query = "SELECT id, name, dtype, details FROM streams WHERE id > ?"
@@ -66,11 +81,12 @@ class Session(Recording):
 
     def read(self, name: str, start_s: float = -math.inf, end_s: float = math.inf) -> Signal:
         stored = self._stored(name)
-        stream = stored.stream
+        stream, fit = stored.stream, self._fit(stored)
+        from_s, until_s = fit.to_live(start_s), fit.to_live(end_s)
         rows = self._rows(
             "SELECT first_s, last_s, samples FROM chunks"
             " WHERE stream = ? AND first_s >= ? AND first_s < ? AND last_s >= ? ORDER BY first_s",
-            *(stored.id, start_s - LONGEST_CHUNK_S, end_s, start_s),
+            *(stored.id, from_s - LONGEST_CHUNK_S, until_s, from_s),
         )
         shape = (-1, len(stream.axes)) if stream.axes else (-1,)
         if not rows:
@@ -83,20 +99,45 @@ class Session(Recording):
         places = np.arange(len(samples)) - np.repeat(np.cumsum(counts) - counts, counts)
         times_s = np.repeat(firsts, counts) + places * np.repeat(steps_s, counts)
         values = np.multiply(samples, stream.scale, dtype=np.float64)
-        return Signal(stream, times_s, values).between(start_s, end_s)
+        return Signal(stream, fit.from_live(times_s), values).between(start_s, end_s)
 
     def extent(self, name: str) -> Span:
         stored = self._stored(name)
         query = "SELECT {} FROM chunks WHERE stream = ? ORDER BY first_s {} LIMIT 1"
         first_s = self._value(query.format("first_s", "ASC"), stored.id)
         last_s = self._value(query.format("last_s", "DESC"), stored.id)
+        first_s, last_s = self._fit(stored).from_live(np.array([first_s, last_s])).tolist()
         return first_s, last_s + stored.stream.period_s
 
     def gaps(self, name: str) -> list[Span]:
         stored = self._stored(name)
         query = "SELECT first_s, last_s FROM chunks WHERE stream = ? ORDER BY first_s"
-        firsts_s, lasts_s = np.array(self._rows(query, stored.id)).T
+        firsts_s, lasts_s = self._fit(stored).from_live(np.array(self._rows(query, stored.id))).T
         return stored.stream.gaps_between(lasts_s[:-1], firsts_s[1:])
+
+    def covered_s(self, name: str, start_s: float, end_s: float) -> float:
+        """How much of this stretch has samples, found without reading them."""
+        stored = self._stored(name)
+        if stored.stream.rate_hz is None:
+            return min(end_s - start_s, float(self.read(name, start_s, end_s).values.sum()) / 1000)
+        from_s, until_s = map(self._fit(stored).to_live, (start_s, end_s))
+        covered_s: float = self._value(
+            "SELECT total(max(0, min(last_s + ?, ?) - max(first_s, ?))) FROM chunks"
+            " WHERE stream = ? AND first_s >= ? AND first_s < ?",
+            *(
+                stored.stream.period_s,
+                until_s,
+                from_s,
+                stored.id,
+                from_s - LONGEST_CHUNK_S,
+                until_s,
+            ),
+        )
+        return min(end_s - start_s, covered_s)
+
+    def clock_segments(self) -> list[ClockSegment]:
+        rows = self._rows("SELECT start_s, started_at FROM clock_segments ORDER BY id")
+        return [ClockSegment(start_s, datetime.fromisoformat(text)) for start_s, text in rows]
 
     def end_s(self) -> float:
         """When the recorder stopped or, until it has, the last moment with anything saved."""
@@ -154,6 +195,8 @@ class Session(Recording):
     def warnings(self) -> list[str]:
         if self.finished:
             return []
+        if not self.events() and self.path.with_name(f"{self.path.name}.elsewhere").exists():
+            return ["This session is on the computer that records it, and moves here when it ends."]
         if self._log_is_missing:
             return [
                 f"This session was not finished and {self.path.name}-wal is not beside it, so its"
@@ -168,6 +211,9 @@ class Session(Recording):
             raise StresslabError(f"{self.path} is not a Stresslab session; check the file.")
         if self._value("PRAGMA user_version") > FORMAT_VERSION:
             raise StresslabError(f"{self.path} was saved by a newer Stresslab; update to open it.")
+
+    def _fit(self, stored: _StoredStream) -> ClockFit:
+        return self._fits.get(stored.id, _NO_FIT)
 
     def _stored(self, name: str) -> _StoredStream:
         if name not in self._streams:

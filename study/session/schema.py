@@ -18,9 +18,11 @@ CREATE TABLE streams (
     id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, dtype TEXT NOT NULL, details TEXT NOT NULL);
 CREATE TABLE chunks (
     id INTEGER PRIMARY KEY, stream INTEGER NOT NULL REFERENCES streams,
-    first_s REAL NOT NULL, last_s REAL NOT NULL, arrival_s REAL NOT NULL, device_ns INTEGER,
-    samples BLOB NOT NULL);
+    first_s REAL NOT NULL, last_s REAL NOT NULL, arrival_s REAL NOT NULL,
+    run_s REAL, device_ns INTEGER, stamp INTEGER, samples BLOB NOT NULL);
 CREATE INDEX chunks_by_time ON chunks (stream, first_s, last_s);
+CREATE TABLE clock_fits (
+    id INTEGER PRIMARY KEY, stream INTEGER NOT NULL REFERENCES streams, knots BLOB NOT NULL);
 CREATE TABLE events (
     id INTEGER PRIMARY KEY, time_s REAL NOT NULL, kind TEXT NOT NULL, details TEXT NOT NULL);
 CREATE TABLE scores (
@@ -43,6 +45,7 @@ class Header:
     protocol_name: str | None = None
     protocol_toml: str | None = None
     seed: int | None = None
+    keyed_stroop: bool = False
     rehearsal: bool = False
     predictions_hidden: bool = False
     app_version: str = ""

@@ -12,14 +12,17 @@ from pathlib import Path
 
 import numpy as np
 
+from study.clock import ClockSegment
+from study.clock_fit import PACKET, fit_clock
 from study.events import Event
 from study.scores import Score, Vitals
 from study.session.schema import APPLICATION_ID, FORMAT_VERSION, LONGEST_CHUNK_S, TABLES, Header
 from study.signals import Chunk
 
-Row = Event | Score | Vitals
+Row = Event | Score | Vitals | ClockSegment
 NamedChunk = tuple[str, Chunk]
 
+_TABLE_OF = {Event: "events", Score: "scores", Vitals: "vitals", ClockSegment: "clock_segments"}
 _READERS_PATIENCE_S = 5.0
 
 
@@ -32,10 +35,7 @@ def create_session(path: Path, header: Header, started_at: datetime) -> None:
             f"PRAGMA user_version = {FORMAT_VERSION}; {TABLES}"
         )
         db.execute("INSERT INTO header VALUES (?)", (json.dumps(asdict(header)),))
-        db.execute(
-            "INSERT INTO clock_segments VALUES (NULL, 0, ?)",
-            (started_at.isoformat(timespec="milliseconds"),),
-        )
+        _insert_row(db, ClockSegment(0, started_at))
         db.commit()
 
 
@@ -65,7 +65,22 @@ class SessionWriter:
             for name, of_stream in by_stream.items():
                 self._insert_chunks(name, of_stream)
             for row in rows:
-                self._insert_row(row)
+                _insert_row(self._db, row)
+
+    def fit_clocks(self) -> None:
+        """With every packet in, each device's samples can be placed better than they were live."""
+        query = (
+            "SELECT first_s, last_s, arrival_s, run_s, device_ns FROM chunks"
+            " WHERE stream = ? AND run_s IS NOT NULL ORDER BY first_s"
+        )
+        with self._db:
+            for (stream_id,) in self._db.execute("SELECT id FROM streams").fetchall():
+                packets = np.fromiter(self._db.execute(query, (stream_id,)), PACKET)
+                if len(packets):
+                    knots = fit_clock(packets).astype("<f8").tobytes()
+                    self._db.execute(
+                        "INSERT INTO clock_fits VALUES (NULL, ?, ?)", (stream_id, knots)
+                    )
 
     def checkpoint(self) -> None:
         self._db.execute("PRAGMA wal_checkpoint(PASSIVE)")
@@ -85,14 +100,14 @@ class SessionWriter:
         query = "SELECT id, dtype FROM streams WHERE name = ?"
         stream_id, dtype = self._db.execute(query, (name,)).fetchone()
         self._db.executemany(
-            "INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO chunks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
                 (
                     stream_id,
                     piece.first_s,
                     piece.last_s,
                     piece.arrival_s,
-                    piece.device_ns,
+                    *(vars(piece.timing).values() if piece.timing else (None,) * 3),
                     piece.samples.astype(dtype, casting="safe", copy=False).tobytes(),
                 )
                 for joined in _joined(chunks)
@@ -100,29 +115,18 @@ class SessionWriter:
             ),
         )
 
-    def _insert_row(self, row: Row) -> None:
-        match row:
-            case Event():
-                self._db.execute(
-                    "INSERT INTO events VALUES (NULL, ?, ?, ?)",
-                    (row.time_s, row.kind, json.dumps(row.details)),
-                )
-            case Score():
-                *fields, modalities = asdict(row).values()
-                self._db.execute(
-                    "INSERT INTO scores VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-                    (*fields, json.dumps(modalities)),
-                )
-            case Vitals():
-                *fields, verdicts = asdict(row).values()
-                self._db.execute(
-                    "INSERT INTO vitals VALUES (NULL, ?, ?, ?, ?, ?)",
-                    (*fields, json.dumps(verdicts)),
-                )
+
+def _insert_row(db: sqlite3.Connection, row: Row) -> None:
+    if isinstance(row, ClockSegment):
+        values = [row.start_s, row.started_at.isoformat(timespec="milliseconds")]
+    else:
+        *values, details = asdict(row).values()
+        values.append(json.dumps(details))
+    db.execute(f"INSERT INTO {_TABLE_OF[type(row)]} VALUES (NULL{', ?' * len(values)})", values)
 
 
 def _joined(chunks: list[Chunk]) -> Iterator[Chunk]:
-    """Join seamless neighbours that carry no device stamp: fewer rows, and nothing raw is lost."""
+    """Join seamless neighbours that carry no device timing: fewer rows, and nothing raw is lost."""
     runs: list[list[Chunk]] = []
     for chunk in chunks:
         if runs and _is_exact(chunk) and _follows(runs[-1][-1], chunk):
@@ -136,7 +140,7 @@ def _joined(chunks: list[Chunk]) -> Iterator[Chunk]:
 
 def _is_exact(chunk: Chunk) -> bool:
     """Whether the chunk's times follow from its first one and the stream's rate alone."""
-    if chunk.device_ns is not None or chunk.stream.rate_hz is None:
+    if chunk.timing or chunk.stream.rate_hz is None:
         return False
     span_s = (len(chunk.samples) - 1) * chunk.stream.period_s
     return abs(chunk.last_s - chunk.first_s - span_s) < 1e-7
@@ -152,10 +156,6 @@ def _short_pieces(chunk: Chunk) -> Iterator[Chunk]:
     if span_s <= LONGEST_CHUNK_S:
         yield chunk
         return
-    step_s = span_s / (count - 1)
-    size = max(1, math.floor(LONGEST_CHUNK_S / step_s))
+    size = max(1, math.floor(LONGEST_CHUNK_S * (count - 1) / span_s))
     for first in range(0, count, size):
-        samples = chunk.samples[first : first + size]
-        first_s = chunk.first_s + first * step_s
-        last_s = first_s + (len(samples) - 1) * step_s
-        yield replace(chunk, samples=samples, first_s=first_s, last_s=last_s)
+        yield chunk.part(first, min(count, first + size))

@@ -3,7 +3,7 @@ import itertools
 import numpy as np
 import pytest
 
-from acquisition.device_clock import DeviceClock
+from acquisition.device_clock import DeviceClock, Packet
 from study.signals import Stream
 
 ECG = Stream("ecg", "test", "mV", 130)
@@ -13,7 +13,7 @@ FRAME = np.zeros(73)
 def placed(stamps_s, arrivals_s):
     clock = DeviceClock()
     pairs = zip(stamps_s, arrivals_s, strict=True)
-    return [clock.place(ECG, FRAME, 6 * 10**17 + round(s * 1e9), at) for s, at in pairs]
+    return [clock.place(Packet(ECG, FRAME, 6 * 10**17 + round(s * 1e9)), at) for s, at in pairs]
 
 
 def test_a_strap_that_runs_fast_stays_on_time_and_jitter_makes_no_gaps():

@@ -133,7 +133,7 @@ def test_a_failure_is_one_sentence_and_leaves_no_session(stresslab, tmp_path, ar
     ("module", "heavy"),
     [
         ("cli.app", "numpy pydantic PySide6"),
-        ("acquisition.recorder", "scipy pandas PySide6 neurokit2"),
+        ("acquisition.recorder.__main__", "scipy pandas PySide6 neurokit2"),
         ("gui.main_window", "scipy.signal pandas sklearn neurokit2"),
     ],
 )

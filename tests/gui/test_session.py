@@ -32,7 +32,7 @@ def begin(open_app, study):
 
 
 def logged(user, kind):
-    user.until(lambda: user.running.recording.all_saved)
+    user.pause(0.5)
     return [e.details for e in user.running.monitor.session.events() if e.kind == kind]
 
 

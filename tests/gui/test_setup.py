@@ -10,7 +10,7 @@ def test_a_study_remembers_its_set_up_and_a_reused_code_is_a_second_visit(open_a
     user.click("New session")
     user.type("P01\t34\tf\tl\tcontrols\tAB\t6,5\tone coffee at 8\tnone")
     user.click("Short protocol")
-    user.window.page.devices.sensor.setCurrentText("Simulated vest")
+    user.window.page.devices.rows[0].kind.setCurrentText("Simulated vest")
     user.window.page.devices.microphone.setCurrentText("None")
     user.click("Connect")
     user.until_seen("test-written", 30)

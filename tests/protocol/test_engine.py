@@ -114,7 +114,7 @@ def test_whatever_the_supervisor_does_the_log_is_whole_and_the_water_is_safe(act
     bench = Bench(RATED, 'kind="stroop", seconds=8, practice_trials=1', cold, cold, AT_ONCE)
     engine = bench.engine
     for turns, command in actions:
-        for _ in range(turns % 9 if engine.run.screenings else turns):
+        for _ in range(turns % 9 if engine.run.cleared else turns):
             if not engine.paused_by and engine.step:
                 bench.people.take_turn()
         with suppress(StresslabError):

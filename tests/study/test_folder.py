@@ -5,7 +5,7 @@ from contextlib import contextmanager
 import pytest
 
 from study.errors import StresslabError
-from study.folder import Participant, Study
+from study.folder import Participant, Study, check_disk
 
 
 @contextmanager
@@ -29,14 +29,14 @@ def test_a_blank_folder_is_refused(blank):
 def test_a_read_only_folder_is_refused_with_the_reason(study):
     study.folder.chmod(0o555)
     with without_privileges(), pytest.raises(StresslabError, match="Permission denied"):
-        study.test_write()
+        check_disk(study.folder)
 
 
 def test_a_nearly_full_disk_is_refused(study, monkeypatch):
     usage = shutil.disk_usage(study.folder)._replace(free=50_000_000)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
     with pytest.raises(StresslabError, match="only 50 MB free"):
-        study.test_write()
+        check_disk(study.folder)
 
 
 @pytest.mark.parametrize("code", ["", "../up", "a/b", "Jo Smith", "=1+1", "-rf", "P01\n", "x" * 33])

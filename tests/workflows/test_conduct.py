@@ -25,7 +25,7 @@ def conducting(study, *steps, devices=("simulated",), real_time=False):
     sitting = Sitting(Participant(code="P01"), protocol_of(*steps), devices, real_time=real_time)
     recording = start_recording(study, sitting)
     try:
-        engine = start_engine(study, sitting, recording)
+        engine = start_engine(study, recording)
         engine.act("start")
         yield engine, recording
     finally:

@@ -16,7 +16,7 @@ from study.scores import Score
 from study.session.reader import Session
 from study.session.schema import Header
 from study.session.writer import SessionWriter, create_session
-from study.signals import Chunk, Stream
+from study.signals import Chunk, DeviceTiming, Stream
 
 STARTED = datetime.fromisoformat("2026-03-04T10:20:30.456+01:00")
 ACC = Stream("acc", "test", "g", 25, 0.5, ("x", "y", "z"))
@@ -30,7 +30,12 @@ def new_writer(path):
 def chunk_of(first, count, stamped=False):
     samples = np.arange(3 * first, 3 * (first + count), dtype=np.int32).reshape(count, 3)
     return "acc", Chunk(
-        ACC, samples, first / 25, (first + count - 1) / 25, 0, 7 if stamped else None
+        ACC,
+        samples,
+        first / 25,
+        (first + count - 1) / 25,
+        0,
+        DeviceTiming(0, 7) if stamped else None,
     )
 
 

@@ -1,7 +1,6 @@
 """Deciding which audio is kept. What the gate drops never reaches the disk."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
@@ -29,9 +28,7 @@ class MicrophoneGate:
         spans = [(a, b) for a, b in self._open_spans if a <= audio.last_s and b > audio.first_s]
         times_s = np.linspace(audio.first_s, audio.last_s, len(audio.samples) if spans else 0)
         return [
-            replace(audio, samples=audio.samples[i:j], first_s=times_s[i], last_s=times_s[j - 1])
-            for i, j in (np.searchsorted(times_s, span) for span in spans)
-            if j > i
+            audio.part(i, j) for i, j in (np.searchsorted(times_s, span) for span in spans) if j > i
         ]
 
     def levels(self, audio: Chunk) -> list[Chunk]:

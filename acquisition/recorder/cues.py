@@ -5,29 +5,24 @@ depend on the window being alive.
 """
 
 import itertools
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Iterable
 
 from acquisition import sounds
-from acquisition.microphone_gate import MicrophoneGate
 from acquisition.playback import Player
+from acquisition.recorder.microphone_gate import MicrophoneGate
 from acquisition.sensor import Situation
 from study.events import Event, Step, apply_event, step_under_way
+from study.live import Ticket
 
 _TEST_ALARM_BLOCKS = 30
 
 
 class Cues:
-    def __init__(
-        self,
-        log: Callable[[str, dict[str, object]], None],
-        *,
-        guided: bool,
-        audible: bool,
-        music_file: Path | None,
-    ) -> None:
-        self._log = log
-        self._guided, self._audible, self._music_file = guided, audible, music_file
+    def __init__(self, log: Callable[[str, dict[str, object]], None], ticket: Ticket) -> None:
+        self._log, self._music_file = log, ticket.music_file
+        self._guided = guided = ticket.header.protocol_name is not None
+        self._real_time, self._audible = ticket.real_time, False
+        self._abandoned = False  # the step under way has lost its conductor
         self.gate = MicrophoneGate(storing=not guided)
         self.situation = Situation(speaking=not guided)
         self._steps: list[Step] = []
@@ -37,8 +32,19 @@ class Cues:
         self.alarm_at_s: float | None = None
         self._alarm_raised = False
 
+    def recall(self, events: Iterable[Event]) -> None:
+        """Catch up with an earlier recorder's log, in silence."""
+        for event in events:
+            self.follow(event)
+
+    def resume_sounds(self) -> None:
+        self._audible = self._real_time
+        if self._music and step_under_way(self._steps):
+            self._play(self._music_player, self._music)
+
     def follow(self, event: Event) -> None:
         apply_event(self._steps, event)
+        self._abandoned &= event.kind != "step_start"
         match event.kind:
             case "mute" | "unmute":
                 self.gate.muted = event.kind == "mute"
@@ -49,7 +55,9 @@ class Cues:
                 self._play(self._music_player, self._music)
             case "pause":
                 self._music_player.stop()
-            case "step_end":
+            case "step_end" | "conductor_lost":
+                # With no screen to say so and no key to stop it, nobody's voice may be stored.
+                self._abandoned = event.kind == "conductor_lost"
                 self._music = None
                 self._music_player.stop()
             case "hand_in":
@@ -68,17 +76,12 @@ class Cues:
             self._play(self._alarm_player, sounds.alarm())
             self._log("alarm", {})
 
-    def left_alone(self, time_s: float) -> None:
-        """With nobody to end the step, its audio must not be kept for ever."""
-        self.gate.set_storing(False, time_s)
-        self._music_player.stop()
-
     def close(self) -> None:
         self._music_player.close()
         self._alarm_player.close()
 
     def _follow_step(self, time_s: float) -> None:
-        step = step_under_way(self._steps)
+        step = None if self._abandoned else step_under_way(self._steps)
         self.situation = Situation(step.condition, step.microphone) if step else Situation()
         self.gate.set_storing(self.situation.speaking and not self.gate.muted, time_s)
 

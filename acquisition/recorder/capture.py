@@ -3,19 +3,23 @@
 import logging
 import threading
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from acquisition.sensor import GeneratedSensor, LinkState, LiveSensor, Port, Sensor, Situation
 from study.clock import Clock
-from study.signals import Chunk
+from study.signals import Chunk, Stream
 
 _STOP_PATIENCE_S = 6.0
 
 
 class Capture:
     def __init__(
-        self, sensors: Sequence[Sensor], clock: Clock, log: Callable[[str, dict[str, object]], None]
+        self,
+        sensors: Sequence[Sensor],
+        clock: Clock,
+        log: Callable[[str, dict[str, object]], None],
+        earlier: Mapping[str, Stream],
     ) -> None:
         self._clock, self._log = clock, log
         self._chunks: deque[Chunk] = deque()
@@ -23,6 +27,7 @@ class Capture:
         self._stopping = threading.Event()
         # The first device that offers a channel keeps its bare name, whichever connects first.
         self._primary = {c: sensor.name for sensor in reversed(sensors) for c in sensor.channels}
+        self._primary |= {name: stream.device for name, stream in earlier.items()}
         self._generated = [sensor for sensor in sensors if isinstance(sensor, GeneratedSensor)]
         self._threads = [
             threading.Thread(target=self._run, args=(sensor,), daemon=True)
@@ -30,14 +35,16 @@ class Capture:
             if isinstance(sensor, LiveSensor)
         ]
         for sensor in self._generated:
-            self._report(sensor, "connected", sensor.origin)
+            if earlier:
+                sensor.skip_to(clock.now_s())
+            self._report(sensor, "connected", sensor.origin.capitalize())
         for thread in self._threads:
             thread.start()
 
     def name_of(self, chunk: Chunk, like: str | None = None) -> str:
         """The stream's name. A channel derived from another is primary `like` that one."""
         stream = chunk.stream
-        primary = self._primary.get(like or stream.channel) == stream.device
+        primary = self._primary.setdefault(like or stream.channel, stream.device) == stream.device
         return stream.channel if primary else f"{stream.channel}@{stream.device}"
 
     def generate(self, situation: Situation) -> None:
@@ -72,4 +79,6 @@ class Capture:
         if self._states.get(sensor.name) != (state, message):
             self._states[sensor.name] = state, message
             facts = {"device": sensor.name, "channels": sensor.channels, "origin": sensor.origin}
-            self._log("link", facts | {"state": state, "message": message})
+            self._log(
+                "link", facts | {"address": sensor.address, "state": state, "message": message}
+            )

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from acquisition.microphone_gate import MicrophoneGate
+from acquisition.recorder.microphone_gate import MicrophoneGate
 from study.signals import SILENCE_DB, Chunk, Stream
 
 AUDIO = Stream("audio", "test", "full scale", 1000, 2**-15)

@@ -1,0 +1,1 @@
+"""The recorder: a process of its own, and the only one that writes to the session file."""

@@ -1,0 +1,160 @@
+"""The recorder's process: begin a session or go on with one, and at its end bring it home."""
+
+import argparse
+import signal
+import sqlite3
+import sys
+import threading
+from pathlib import Path
+
+from acquisition.libraries import lab_streaming_layer
+from acquisition.link import Ended
+from acquisition.recorder.loop import History, Recorder
+from acquisition.recorder.saver import Saver
+from acquisition.recorder.switchboard import Switchboard
+from acquisition.recorder.timekeeper import resume_time_s, wall_time
+from acquisition.sensor import LiveSensor, Sensor
+from acquisition.sensors import open_sensors
+from study.backup import back_up
+from study.clock import Clock, ClockSegment, ManualClock, SystemClock, steady_s
+from study.errors import StresslabError
+from study.events import Event
+from study.folder import Study
+from study.live import LiveSession, Ticket
+from study.session.reader import Session
+from study.session.writer import Row, consolidate, create_session
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("study", type=Path)
+    parser.add_argument("session", type=Path)
+    parser.add_argument("--origin", type=float, help="of the clock of a conductor that lives on")
+    parser.add_argument("--closing", action="store_true", help="start no sensors")
+    options = parser.parse_args()
+    live = LiveSession(options.study, options.session)
+    if not live.is_open or (lock := live.take("recorder", wait_s=2)) is None:
+        return
+    ticket = live.ticket()
+    switchboard = Switchboard(ticket)
+    try:
+        outcome = _run(live, ticket, switchboard, options.origin, options.closing)
+    except (StresslabError, OSError, sqlite3.Error) as error:
+        plain = isinstance(error, StresslabError)
+        message = (
+            str(error) if plain else f"{live.path} cannot be written ({error}); check its disk."
+        )
+        switchboard.close(Ended(message, failed=True), wait_s=5)
+        sys.exit(1)
+    switchboard.close(outcome, wait_s=1 if options.closing else 0)
+    del lock
+
+
+def _run(
+    live: LiveSession,
+    ticket: Ticket,
+    switchboard: Switchboard,
+    origin_s: float | None,
+    closing: bool,
+) -> Ended | None:
+    if closing and not (live.path.exists() or live.has_come_home):
+        live.discard()  # it was cut off before its file was made
+        return Ended(None)
+    if not _is_finished(live):
+        clock, history, sensors, opening = (
+            _resume(live, ticket, origin_s, closing) if live.path.exists() else _begin(live, ticket)
+        )
+        saver = Saver(live.path)
+        saver.rows.extend(opening)
+        recorder = Recorder(ticket, clock, saver, switchboard, history)
+        signal.signal(signal.SIGTERM, lambda *_: setattr(recorder, "interrupted", True))
+        threading.Thread(target=_keep_awake, args=(ticket,), daemon=True).start()
+        recorder.record(sensors)
+        if recorder.interrupted:
+            return None
+        recorder.close_session()
+        saver.close()
+        if recorder.finish and recorder.finish.discard:
+            live.discard()
+            return Ended(None)
+    return Ended(_put_away(live))
+
+
+def _is_finished(live: LiveSession) -> bool:
+    if not live.path.exists():
+        return live.has_come_home
+    with Session(live.path) as session:
+        return session.finished
+
+
+def _begin(live: LiveSession, ticket: Ticket) -> tuple[Clock, History, list[Sensor], list[Row]]:
+    sensors = _sensors(ticket, [])
+    clock = SystemClock() if ticket.real_time else ManualClock()
+    # Made aside and then renamed, so that a session file is never there half made.
+    draft = live.folder / "new"
+    for leftover in live.folder.glob("new*"):
+        leftover.unlink()
+    create_session(draft, ticket.header, wall_time())
+    live.mark_destination(draft)
+    draft.rename(live.path)
+    return clock, History([], {}), sensors, []
+
+
+def _resume(
+    live: LiveSession, ticket: Ticket, origin_s: float | None, closing: bool
+) -> tuple[Clock, History, list[Sensor], list[Row]]:
+    with Session(live.path) as session:
+        events, streams = list(session.events()), dict(session.streams())
+        end_s, last_segment = session.end_s(), session.clock_segments()[-1]
+    lost = [Event(end_s, "conductor_lost")] if origin_s is None else []
+    history = History(events + lost, streams)
+    if closing:
+        return ManualClock(end_s), history, [], [*lost]
+    sensors = _sensors(ticket, events)
+    clock: Clock = ManualClock(end_s)
+    if ticket.real_time:
+        resumed_s = resume_time_s(last_segment, end_s, wall_time())
+        clock = SystemClock(steady_s() - resumed_s if origin_s is None else origin_s)
+    now_s = clock.now_s()
+    restarted = Event(now_s, "recorder_restarted", {"saved_until_s": end_s})
+    return clock, history, sensors, [*lost, restarted, ClockSegment(now_s, wall_time())]
+
+
+def _sensors(ticket: Ticket, events: list[Event]) -> list[Sensor]:
+    sensors = open_sensors(ticket.header.devices, ticket.header.seed or 0)
+    if not ticket.real_time and any(isinstance(sensor, LiveSensor) for sensor in sensors):
+        raise StresslabError("A real device cannot be sped up; leave the speed at 1.")
+    if ticket.publish_to_lsl:
+        lab_streaming_layer()
+    # The same devices as before: another of their kind in reach is on someone else's chest.
+    addresses = {e.details["device"]: e.details["address"] for e in events if e.kind == "link"}
+    for sensor in sensors:
+        sensor.address = addresses.get(sensor.name) or sensor.address
+    return sensors
+
+
+def _keep_awake(ticket: Ticket) -> None:
+    """The system lifts the request when this process ends."""
+    from wakepy import keep
+
+    mode = keep.presenting if ticket.header.protocol_name else keep.running
+    with mode(on_fail="pass"):
+        threading.Event().wait()
+
+
+def _put_away(live: LiveSession) -> str | None:
+    """Into the study, and into its backup. Returns what went wrong, if anything did."""
+    try:
+        if live.path.exists():
+            consolidate(live.path)
+        live.bring_home()
+        study = Study(live.study_folder)
+        if study.settings.backup_folder:
+            return " ".join(back_up(study, [live.destination]).problems) or None
+    except StresslabError as error:
+        return str(error)
+    return None
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,58 @@
+"""What Bluetooth and serial sensors share: bytes, through a decoder, onto the session's clock."""
+
+from abc import abstractmethod
+from collections import defaultdict
+from typing import Protocol
+
+from acquisition.device_clock import STAMPED, DeviceClock, Packet
+from acquisition.sensor import LiveSensor, Port
+
+RETRY_S = 1.0
+_SILENT_FOR_S = 6.0
+
+
+class Decoder(Protocol):
+    """Pure: one per connection. It never raises, and gives only samples that were in the bytes."""
+
+    def feed(self, data: bytes) -> list[Packet]: ...
+
+
+class LinkedSensor(LiveSensor):
+    title: str
+    steadiness = STAMPED
+    remark = ""  # said along with its name when it connects
+    decoder: Decoder
+
+    def __init__(self, address: str, seed: int) -> None:
+        self.address = address.strip()
+        self._clocks: dict[str, DeviceClock] = defaultdict(lambda: DeviceClock(self.steadiness))
+        self._heard_at_s = 0.0
+
+    @abstractmethod
+    def new_decoder(self) -> Decoder: ...
+
+    def begin_decoding(self, port: Port) -> None:
+        self.decoder = self.new_decoder()
+        self._heard_at_s = port.clock.now_s()
+        for clock in self._clocks.values():
+            clock.restart()
+
+    def received(self, port: Port, data: bytes) -> None:
+        arrival_s = port.clock.now_s()
+        port.trace(data)
+        for packet in self.decoder.feed(data):
+            self._heard_at_s = arrival_s
+            if chunk := self._clocks[packet.stream.channel].place(packet, arrival_s):
+                port.deliver(chunk)
+
+    def report_connected(self, port: Port, name: str, battery_percent: int | None) -> None:
+        self._heard_at_s = port.clock.now_s()
+        battery = "" if battery_percent is None else f"battery {battery_percent}%"
+        port.report("connected", ", ".join(filter(None, (name, battery, self.remark))))
+
+    def has_gone_quiet(self, port: Port) -> bool:
+        """A device can stay connected and send nothing; connecting afresh usually wakes it."""
+        return port.clock.now_s() - self._heard_at_s > _SILENT_FOR_S
+
+    def report_stopped(self, port: Port) -> None:
+        port.report("lost", f"The {self.title} stopped sending. Reconnecting.")

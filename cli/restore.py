@@ -1,0 +1,18 @@
+"""`stresslab restore`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cli.output import print_report
+
+
+def restore(
+    backup: Annotated[Path, typer.Argument(help="The study’s own folder in the backup folder.")],
+    study: Annotated[Path, typer.Argument(help="The study to mend, or a new folder.")],
+) -> None:
+    """Bring a study’s missing or damaged sessions back from its backup."""
+    from study.backup import restore as restore_study
+
+    print_report(restore_study(backup, study))

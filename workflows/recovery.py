@@ -1,0 +1,55 @@
+"""Sessions that were cut off: which there are, and ending them with all that was saved."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from study.errors import StresslabError
+from study.folder import Study
+from study.live import LiveSession, unfinished
+from study.session.reader import Session
+from workflows.recording import RunningRecording
+
+_RESUMABLE_FOR = timedelta(hours=12)  # later than this, it is another visit
+
+
+@dataclass(frozen=True)
+class CutOff:
+    """What to tell a supervisor about a session that has no window."""
+
+    live: LiveSession
+    title: str
+    detail: str
+    can_rejoin: bool = False
+
+
+def abandoned(study: Study) -> list[LiveSession]:
+    """Unfinished, with no window or command in charge of them."""
+    return [live for live in unfinished(study) if not live.has("conductor")]
+
+
+def describe_cut_off(live: LiveSession) -> CutOff:
+    with suppress(StresslabError), Session(live.path) as session:
+        header, steps = session.header, session.steps()
+        title = f"{header.participant}, visit {header.visit}"
+        if session.finished:
+            return CutOff(
+                live, f"{title} is not in its study yet", "It is finished, and safe here."
+            )
+        last = session.clock_segments()[-1]
+        saved_at = last.started_at + timedelta(seconds=session.end_s() - last.start_s)
+        where = f" in {steps[-1].title}" if steps else ""
+        state = (
+            "It is still recording."
+            if live.has("recorder")
+            else f"Saved up to {saved_at:%H:%M} on {saved_at:%d %B}."
+        )
+        recent = datetime.now().astimezone() - saved_at < _RESUMABLE_FOR
+        can_rejoin = session.guided and recent and not header.rehearsal
+        return CutOff(live, f"{title} was cut off{where}", state, can_rejoin)
+    return CutOff(live, f"{live.path.stem} was cut off", "It cannot be rejoined.")
+
+
+def close_session(live: LiveSession) -> str | None:
+    """Returns what went wrong, if anything did."""
+    return RunningRecording(live, closing=True).finish_and_wait()
