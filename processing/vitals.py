@@ -7,7 +7,7 @@ from processing.heart import HEART_CHANNELS, measure_heart
 from processing.movement import is_active
 from processing.reasons import EXPLANATIONS, Reason
 from study.recording import Recording
-from study.scores import Verdict, Vitals
+from study.scores import NO_DATA, Verdict, Vitals
 from study.signals import MIC_LEVEL, SILENCE_DB, Signal
 
 _HEART_S, _BREATHING_S, _MOTION_S, _SOUND_S = 10.0, 30.0, 4.0, 2.5
@@ -16,7 +16,6 @@ _STALLED_AFTER_S = 2.5
 
 _CHECKING = Verdict("waiting", "Checking")
 _DETACHED = Verdict("poor", "Flat", "Check that the sensor is on the skin, and plugged in.")
-_NO_DATA = Verdict("poor", "No data", "Nothing is arriving. Check the device and its range.")
 
 
 def vitals_at(recording: Recording, time_s: float, baseline_bpm: float | None = None) -> Vitals:
@@ -46,7 +45,7 @@ def vitals_at(recording: Recording, time_s: float, baseline_bpm: float | None = 
         None if heart in stalled else heart_bpm,
         None if "resp" in stalled else breathing,
         baseline_bpm,
-        verdicts | dict.fromkeys(stalled, _NO_DATA),
+        verdicts | dict.fromkeys(stalled, NO_DATA),
     )
 
 

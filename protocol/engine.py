@@ -156,7 +156,8 @@ class Engine:
         self.begun, self.muted, self._ending = True, standing.muted, standing.ending
         self.finished = any(event.kind == "session_end" for event in events)
         self._queue, self._last_step = deque(standing.remaining), standing.last
-        self._switch_to(self._pick_up(standing), None)
+        if not self._switch_to(self._pick_up(standing), None):
+            self._next_step()
 
     def emergency(self) -> None:
         if self.prompt.mood == "emergency" or self.finished:

@@ -119,7 +119,7 @@ def _back_up_session(session: Path, copy: Path, report: Report) -> None:
         return
     try:
         with Session(session) as opened:
-            finished = opened.finished
+            finished = opened.finished and not opened.warnings()
     except StresslabError as error:
         report.problems.append(str(error))
         return

@@ -27,6 +27,9 @@ class Verdict:
     advice: str = ""
 
 
+NO_DATA = Verdict("poor", "No data", "Nothing is arriving. Check the device and its range.")
+
+
 @dataclass(frozen=True)
 class Vitals:
     time_s: float

@@ -54,7 +54,7 @@ def examine(study: Study | None, more: dict[str, Callable[[], str]]) -> Iterator
         "Microphone": lambda: ", ".join(found.name for found in find_microphones()),
         "Speakers": _speakers,
         "Bluetooth": _bluetooth,
-        "LSL": lambda: f"liblsl {lab_streaming_layer().library_version()}",
+        "LSL": lambda: f"pylsl {lab_streaming_layer().__version__}",
         "Disk": lambda: _disk(study),
         "Heart model": lambda: load_model().card.summary(),
     }

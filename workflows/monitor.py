@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from study.events import Event, stalled_streams, step_under_way
-from study.scores import Verdict, Vitals
+from study.scores import NO_DATA, Verdict, Vitals
 from study.session.reader import Session
 from study.signals import MIC_LEVEL, Origin
 
@@ -76,6 +76,8 @@ class Monitor:
             return Verdict(
                 "poor", "Not connected" if link.state == "lost" else "Ended", link.message
             )
+        if self.stalled().get("audio" if channel == MIC_LEVEL else channel) is False:
+            return NO_DATA
         checking = Verdict("waiting", "Checking")
         return self.vitals.verdicts.get(channel, checking) if self.vitals else checking
 

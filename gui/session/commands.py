@@ -58,16 +58,16 @@ class Commands:
         self.save_open_note()
 
     def _next(self) -> None:
-        if time.monotonic() - self._next_at < _BOUNCE_S:
+        # A form has to be filled in first, so a bounce cannot get past it anyway.
+        if time.monotonic() - self._next_at < _BOUNCE_S and not self._engine.prompt.form:
             return
-        prompt = self._engine.prompt
-        if not self._turns.take_over("supervisor"):
-            if "supervisor" in self._engine.paused_by:
-                self._engine.resume()
-            else:
-                self._act("next")
-        if prompt is not self._engine.prompt or not prompt.form:
-            self._next_at = time.monotonic()
+        self._next_at = time.monotonic()
+        if self._turns.take_over("supervisor"):
+            return
+        if "supervisor" in self._engine.paused_by:
+            self._engine.resume()
+        else:
+            self._act("next")
 
     def _act(self, role: str) -> None:
         action = next((a for a in self._engine.prompt.actions if a.role == role), None)

@@ -127,7 +127,8 @@ class Console(QWidget):
         show_text(self.microphone, *_MICROPHONE[monitor.microphone()])
         self._saved.setText(f"Saved to {minutes(saved_until_s)}")
         self.signals.refresh()
-        self.stress.refresh(saved_until_s, badge)
+        heart = monitor.link_for("ecg") or monitor.link_for("rr")
+        self.stress.refresh(saved_until_s, origin_badge([heart.origin] if heart else []))
         if self._engine.prompt.mood == "check":
             self._show_checks()
             self.show_engine()

@@ -14,6 +14,7 @@ from workflows.monitor import Monitor
 # Drawn this far in the past, so that packets that come in bursts still scroll evenly.
 _DELAY_S = {MIC_LEVEL: 0.3, "resp": 1.3}
 _SENSOR_DELAY_S = 0.85
+_WITH_RATE = ("ecg", "rr", "resp")
 _MARKS = {"good": ("✓", "good"), "waiting": ("…", "quiet"), "poor": ("▲", "danger")}
 
 
@@ -32,7 +33,7 @@ class _Lane:
         self.read_until_s = 0.0
 
     def parts(self) -> tuple[QWidget, ...]:
-        return self.words, self.trace, self.figures
+        return self.words, self.trace, *[self.figures] * (self.channel in _WITH_RATE)
 
 
 class SignalsPanel(QWidget):

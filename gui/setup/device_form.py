@@ -59,11 +59,11 @@ class DeviceForm(QWidget):
         dialog.open()
 
     def _use(self, spec: str) -> None:
-        """In place of a sensor of its kind or one that was never pinned down, else beside them."""
+        """In place of a sensor of its kind, or of a heart sensor that nobody chose; else added."""
         driver = spec.partition(":")[0]
         alike = [sensor for sensor in self.rows if sensor.kind.currentData() == driver]
-        vague = [sensor for sensor in self.rows if sensor.spec() in ("polar-h10", "simulated:vest")]
-        if replaced := alike or vague:
+        default = self.sensors() in (["polar-h10"], ["simulated:vest"]) and driver != "vernier"
+        if replaced := self.rows if default else alike:
             replaced[0].set_spec(spec)
         else:
             self._add(spec)

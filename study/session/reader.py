@@ -5,6 +5,7 @@ import json
 import math
 import sqlite3
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -18,6 +19,7 @@ from study.errors import StresslabError
 from study.events import Event, Step, apply_event
 from study.recording import Recording
 from study.scores import Score, Verdict, Vitals
+from study.session.salvage import missing_bytes, salvage
 from study.session.schema import APPLICATION_ID, FORMAT_VERSION, LONGEST_CHUNK_S, Header
 from study.signals import Signal, Span, Stream
 
@@ -45,11 +47,17 @@ class Session(Recording):
         self._events: list[Event] = []
         self._steps: list[Step] = []
         self._scores: dict[float, Score] = {}
-        self._last_score_id = 0
+        self._last_event_id = self._last_score_id = 0
         self._fits: dict[int, ClockFit] = {}
         try:
-            self._log_is_missing = _log_is_missing(path)
-            self._db = sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)
+            file_header = _file_header(path)
+            self._log_is_missing = file_header[_WAL_FLAG_OFFSET:][:1] == b"\x02"
+            self._missing_bytes = missing_bytes(file_header, path.stat().st_size)
+            self._db = (
+                salvage(path, file_header)
+                if self._missing_bytes
+                else sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)
+            )
         except (OSError, sqlite3.Error) as error:
             raise StresslabError(f"{path} cannot be opened ({error}); check the path.") from error
         try:
@@ -68,12 +76,15 @@ class Session(Recording):
 
     def as_live(self) -> Self:
         live = copy.copy(self)
-        live._fits, live._scores, live._last_score_id = {}, {}, 0
+        live._fits, live._scores, live._events, live._steps = {}, {}, [], []
+        live._last_event_id = live._last_score_id = 0
         return live
 
     def streams(self) -> Mapping[str, Stream]:
         query = "SELECT id, name, dtype, details FROM streams WHERE id > ?"
-        for stream_id, name, dtype, text in self._rows(query, len(self._streams)):
+        for stream_id, name, dtype, text in self._rows(
+            query, max((s.id for s in self._streams.values()), default=0)
+        ):
             details = json.loads(text)
             stream = Stream(**{**details, "axes": tuple(details["axes"])})
             self._streams[name] = _StoredStream(stream_id, np.dtype(dtype), stream)
@@ -148,8 +159,9 @@ class Session(Recording):
 
     def events(self) -> list[Event]:
         """The whole log, in the order written. Do not change the list: it is the cache."""
-        query = "SELECT time_s, kind, details FROM events WHERE id > ?"
-        for time_s, kind, details in self._rows(query, len(self._events)):
+        query = "SELECT * FROM events WHERE id > ?"
+        for row in self._rows(query, self._last_event_id):
+            self._last_event_id, time_s, kind, details = row
             self._events.append(Event(time_s, kind, json.loads(details)))
             apply_event(self._steps, self._events[-1])
         return self._events
@@ -193,6 +205,11 @@ class Session(Recording):
         return bool(events) and events[-1].kind == "recording_end"
 
     def warnings(self) -> list[str]:
+        if self._missing_bytes:
+            return [
+                f"{self.path.name} is cut short: its last {self._missing_bytes} bytes are lost."
+                " Every whole record was read; use a backup if there is one."
+            ]
         if self.finished:
             return []
         if not self.events() and self.path.with_name(f"{self.path.name}.elsewhere").exists():
@@ -229,13 +246,17 @@ class Session(Recording):
             ) from error
 
     def _value(self, query: str, *parameters: object) -> Any:
-        return self._rows(query, *parameters)[0][0]
+        if not (rows := self._rows(query, *parameters)):
+            raise StresslabError(f"{self.path} is damaged; try another copy of it.")
+        return rows[0][0]
 
 
-def _log_is_missing(path: Path) -> bool:
+def _file_header(path: Path) -> bytes:
+    """Empty while the session has a write-ahead log, in which a newer header may be."""
     log = path.with_name(f"{path.name}-wal")
-    # Closing a file drops this process's locks on it, so leave a session that is in use alone.
-    if log.exists() and log.stat().st_size:
-        return False
+    # Closing a file also drops this process's locks on it, so leave one that is in use alone.
+    with suppress(FileNotFoundError):
+        if log.stat().st_size:
+            return b""
     with path.open("rb") as file:
-        return file.read(_WAL_FLAG_OFFSET + 1)[_WAL_FLAG_OFFSET:] == b"\x02"
+        return file.read(100)

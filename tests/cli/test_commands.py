@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import re
 import signal
 import subprocess
@@ -10,8 +11,13 @@ from pathlib import Path
 
 import pytest
 
+from acquisition.sensors.bioharness_frames import BioHarnessDecoder
 from study.session.reader import Session
 from tests.rigs import wait_for
+from tests.rigs.ble_devices import Movesense, Strap, VernierBelt
+from tests.rigs.bluez import Peripheral
+from tests.rigs.polar_h10 import PolarH10
+from tests.rigs.serial_devices import BioHarness
 
 
 def table(done):
@@ -140,3 +146,57 @@ def test_a_failure_is_one_sentence_and_leaves_no_session(stresslab, tmp_path, ar
 def test_heavy_libraries_stay_out_of_the_light_processes(module, heavy):
     code = f"import sys, {module}; print(*set(sys.modules) & set({heavy.split()}))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
+
+
+def test_devices_lists_what_is_in_reach_with_signal_and_battery(stresslab, radio, sound):
+    for device in (PolarH10([0]), Movesense(), VernierBelt(), Strap(), Peripheral()):
+        radio.add(device)
+    found = json.loads(stresslab("devices", "--seconds", 0.5, "--json").stdout)
+    assert {
+        entry["spec"]: entry["battery_percent"] for entry in found if "Serial" not in entry["name"]
+    } == {
+        "polar-h10:Polar H10 0A1B2C3D": 85,
+        "movesense:Movesense 220330000123": None,
+        "vernier:GDX-RB 0K1000A1": None,
+        "heart-rate:Chest strap 4711": 85,
+        "microphone:default": None,
+    }
+    assert found[0]["rssi_dbm"] in (-50, -51)
+
+
+def test_several_real_drivers_record_at_once_on_one_clock(stresslab, radio, tmp_path):
+    radio.add(Movesense())
+    radio.add(VernierBelt())
+    with BioHarness(tmp_path) as harness:
+        specs = "movesense:Movesense 220330000123", "vernier:0K1000A1", f"bioharness:{harness.port}"
+        devices = [word for spec in specs for word in ("--device", spec)]
+        done = stresslab("record", tmp_path / "s", "--participant", "A", *devices, "--seconds", 4)
+    facts = json.loads(stresslab("info", done.stdout.strip(), "--json").stdout)
+    sources = {name: facts["streams"][name]["device"] for name in ("ecg", "ecg@bioharness", "resp")}
+    assert list(sources.values()) == ["movesense", "bioharness", "vernier"]
+    for name in sources:
+        assert facts["streams"][name]["end_s"] == pytest.approx(facts["end_s"], abs=0.5)
+
+
+def test_doctor_passes_a_sound_computer_and_names_each_fault_of_another(
+    stresslab, radio, sound, study
+):
+    assert stresslab("doctor", study.folder).returncode == 0
+    radio.set_powered(False)
+    no_sound = os.environ | {"PULSE_SERVER": "unix:/nowhere"}
+    done = stresslab("doctor", env=no_sound)
+    problems = [line for line in done.stdout.splitlines() if line.startswith("PROBLEM")]
+    assert done.returncode == 1 and len(problems) == 3
+    for line, words in zip(
+        problems, ["No microphone", "No speakers", "Bluetooth is off"], strict=True
+    ):
+        assert words in line
+
+
+def test_doctor_saves_raw_bytes_that_decode(stresslab, tmp_path):
+    with BioHarness(tmp_path) as harness:
+        stresslab("doctor", "--capture", f"bioharness:{harness.port}", "--seconds", 1, cwd=tmp_path)
+    lines = map(json.loads, (tmp_path / "capture.jsonl").read_text().splitlines())
+    assert BioHarnessDecoder("d").feed(
+        bytes.fromhex("".join(line.get("hex", "") for line in lines))
+    )

@@ -1,49 +1,38 @@
 """A tour of every screen, which checks that no words are cut off."""
 
+import time
+
+import numpy as np
 import pytest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QScrollArea
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
 
 from protocol.prompts import Scale
+from study.backup import set_backup_folder
 from study.folder import Setup
+from study.session.reader import Session
 from tests.gui.user import PHOTOGRAPHING
+from tests.protocol.bench import protocol_of
+from tests.rigs.ble_devices import Movesense, VernierBelt
+from tests.rigs.kills import LoneWindow
+from tests.rigs.polar_h10 import PolarH10
+from tests.rigs.serial_devices import Bitalino
+from tests.signals import bumps
+
+pytestmark = [
+    pytest.mark.timeout(300),
+    pytest.mark.parametrize("appearance", ["light", "dark"] if PHOTOGRAPHING else ["light"]),
+    pytest.mark.parametrize("size", [(1366, 768), (1920, 1080)], ids=["small", "large"]),
+]
 
 
-def clipped(user, window):
-    for text, widget in user.texts(window).items():
-        wraps = not isinstance(widget, QAbstractButton) and widget.wordWrap()
-        needed = widget.sizeHint()
-        if wraps:
-            cut = widget.heightForWidth(widget.width()) > widget.height()
-        else:
-            cut = needed.width() > widget.width() or needed.height() > widget.height()
-        hidden = widget.visibleRegion().boundingRect().size() != widget.size()
-        lists_notes = widget is getattr(user.window.page, "notes", None)
-        if text and (cut or hidden) and not lists_notes:
-            yield text
-    if user.running and user.running.console.isVisible():
-        for area in user.running.console.findChildren(QScrollArea):
-            if area.verticalScrollBar().maximum():
-                yield "the prompt needs scrolling"
-
-
-@pytest.mark.timeout(300)
-@pytest.mark.parametrize("appearance", ["light", "dark"] if PHOTOGRAPHING else ["light"])
-@pytest.mark.parametrize("size", [(1366, 768), (1920, 1080)], ids=["small", "large"])
 def test_every_screen_fits(open_app, study, size, appearance):
     study.settings.setup = Setup(
         protocol="stress", sensors=["simulated:vest"], microphone="simulated:voice"
     )
     study.save_settings()
     user = open_app(size=size, appearance=appearance)
-    faults = {}
-
-    def look(name, window=None, participant=False):
-        user.pause(0.15)
-        user.photograph(f"{size[0]}-{appearance}-{name}", window)
-        if participant:
-            user.photograph(f"{size[0]}-{appearance}-{name}-p", user.running.participant_view)
-        if cut := list(clipped(user, window)):
-            faults[name] = cut
+    look = user.look_at
 
     def skip_to(name):
         while user.engine.step.name != name:
@@ -139,4 +128,81 @@ def test_every_screen_fits(open_app, study, size, appearance):
     look("26-review-zoomed")
     user.click("‹")
     look("27-study")
-    assert faults == {}
+    assert user.clipped == {}
+
+
+def test_the_screens_of_devices_and_faults_fit(open_app, study, radio, tmp_path, size, appearance):
+    strap = radio.add(PolarH10(1000 * bumps(np.arange(0.4, 8, 0.8), 8, 130)))
+    radio.add(Movesense()).rssi = -85
+    radio.add(VernierBelt())
+    set_backup_folder(study, tmp_path / "drive")
+    step = 'kind="timed", seconds=7, starts_at_once=true'
+    study.protocols_folder.mkdir()
+    (study.protocols_folder / "own.toml").write_text(protocol_of(step).toml)
+    user = open_app(study, size=size, appearance=appearance, real_time=True)
+    with Bitalino(tmp_path) as board:
+        bitalino = f"bitalino:{board.port},A1=eda,A2=bvp"
+        study.settings.setup = Setup(
+            protocol="own", sensors=["polar-h10", bitalino], microphone="simulated:voice"
+        )
+        user.click("New session")
+        for name in ("GDX", "Polar"):
+            user.click("Scan")
+            user.until(
+                lambda: (d := QApplication.activeModalWidget()) and d.table.topLevelItemCount()
+            )
+            dialog = QApplication.activeModalWidget()
+            user.look_at("30-scan", dialog)
+            (item,) = dialog.table.findItems(name, Qt.MatchFlag.MatchStartsWith)
+            user.click(dialog.table.viewport(), dialog.table.visualItemRect(item).center())
+            user.click("Use this one")
+            user.focus(user.window)
+        assert user.window.page.devices.sensors() == [
+            "polar-h10:Polar H10 0A1B2C3D",
+            bitalino,
+            "vernier:GDX-RB 0K1000A1",
+        ]
+        user.window.page.person.code.setText("P01")
+        user.look_at("31-three-sensors")
+        user.click("Connect")
+        user.until_seen("Clear beats", 30)
+        user.look_at("32-check-three-sensors")
+
+        user.press("F5")
+        strap.stalled, stalled_at = True, time.monotonic()
+        user.until_seen("Stopped: ")
+        assert time.monotonic() - stalled_at < 3
+        user.look_at("33-stall-alarm")
+        user.until_seen("Signal is missing from Step 1")
+        user.until(lambda: user.sees("stopped sending"))
+        strap.stalled = False
+        user.until(lambda: not user.running.console.banner.isVisible(), 20)
+        user.look_at("34-coverage")
+        tree = user.running.console.coverage.tree
+        user.click(tree.viewport(), tree.visualItemRect(tree.topLevelItem(0)).center())
+        user.press("F8")
+        assert user.engine.run.attempts == {"s1": 2}
+        user.until_seen("Debrief")
+        user.pause(1.5)
+        assert not user.sees("Signal is missing")
+        user.finish()
+    assert user.sees("Dropout of ecg") and user.sees("Repeated")
+    user.look_at("35-review-deviations")
+    user.click("‹")
+    user.click("Back up and check")
+    user.until_seen("Already there and intact: 1")
+    user.look_at("36-backed-up")
+
+    with LoneWindow(study, 'kind="timed", seconds=600') as app:
+        app.kill("window")
+        user.click("‹")
+        user.until_seen("P01, visit 2 was cut off in Step 1")
+        user.look_at("37-cut-off")
+        user.click("Rejoin")
+        user.until_seen("Rejoin the protocol", 30)
+        user.look_at("38-rejoining")
+        user.press("F5", "F5", "F12", "F12")
+        with Session(user.finish()) as session:
+            assert [step.outcome for step in session.steps()] == ["interrupted", "stopped"]
+            assert session.gaps("ecg") == []
+    assert user.clipped == {}

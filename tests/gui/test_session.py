@@ -1,3 +1,5 @@
+import time
+
 import numpy as np
 import pytest
 from PySide6.QtGui import QColor
@@ -9,6 +11,8 @@ from protocol.prompts import Scale, Stimulus
 from study.folder import Setup
 from study.session.reader import Session
 from tests.protocol.bench import protocol_of
+from tests.rigs.kills import LoneWindow
+from tests.rigs.polar_h10 import PolarH10
 
 REST = 'kind="timed", seconds=70, baseline="silent", ratings=["stress"], starts_at_once=true'
 STROOP = 'kind="stroop", seconds=60, practice_trials=0'
@@ -192,3 +196,60 @@ def test_going_back_before_the_start_leaves_nothing_and_keeps_what_was_typed(beg
     user.until_seen("This visit")
     assert user.window.page.person.code.text() == "P01"
     assert (study.sessions(), study.codes()) == ([], [])
+
+
+def test_a_note_that_is_open_keeps_the_keys_from_the_temperature(begin):
+    user = begin('kind="cold_water"')
+    user.click("I asked them all")
+    user.press("F5")
+    user.type("2")
+    user.press("Return", "F5", "F10")
+    user.type("pain is ")
+    user.press("F5")
+    user.type("8")
+    user.press("Return")
+    user.type("2.5")
+    user.press("Return")
+    assert [water["temperature_c"] for water in logged(user, "water")] == [2, 2.5]
+    assert logged(user, "note")[0]["text"] == "pain is 8"
+
+
+def test_a_dropout_on_the_stairs_is_expected_and_elsewhere_an_alarm(open_app, study, radio):
+    strap, stairs = (
+        radio.add(PolarH10([0, 900])),
+        'kind="activity", usual_seconds=9, out_of_range=true',
+    )
+    study.protocols_folder.mkdir()
+    (study.protocols_folder / "own.toml").write_text(
+        protocol_of(f"{stairs}, starts_at_once=true", REST).toml
+    )
+    study.settings.setup = Setup(protocol="own", microphone=None)
+    user = open_app(study, real_time=True)
+    user.connect()
+    user.until(lambda: strap.sent_uv)
+    user.press("F5")
+    strap.in_reach = False
+    radio.drop(strap)
+    user.until_seen("Out of range, as expected")
+    user.press("F5")
+    user.until(lambda: user.running.console.alert.tone == "danger")
+
+
+def test_after_a_power_cut_the_session_opens_whole_and_can_be_resumed_or_finished(open_app, study):
+    for button in ("Rejoin", "Finish and keep it"):
+        with LoneWindow(study, REST) as app:
+            time.sleep(1)
+        for index in app.path.parent.glob("*-shm"):
+            index.unlink()  # shared memory does not outlive the power
+        user = open_app(study, real_time=True)
+        user.click(button)
+        if button == "Rejoin":
+            user.until_seen("Rejoin the protocol", 30)
+            user.press("F5", "F12", "F12")
+            user.finish()
+        user.until_seen("Show all", 30)
+        with Session(app.path) as session:
+            assert session.finished and session.warnings() == []
+            assert len(session.gaps("ecg")) == (button == "Rejoin")
+            assert session.covered_s("ecg", 0, 0.8) == pytest.approx(0.8)
+        user.window.hide()

@@ -4,8 +4,9 @@ import os
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QPoint, QRectF
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QWidget
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QScrollArea, QWidget
 
+from gui.look.theme import DARK, look
 from gui.participant.canvas import place
 from gui.participant.rating import CONFIRM_BOX, LINE_BOX
 from gui.review.screen import ReviewScreen
@@ -19,6 +20,7 @@ class User:
     def __init__(self, qtbot, desk):
         self.qtbot, self.desk = qtbot, desk
         self.window = None
+        self.clipped = {}  # by screen, the words that did not fit on it
 
     def plug_in(self, monitors, size=(1366, 768)):
         self.desk.set_monitors(monitors, size)
@@ -159,3 +161,28 @@ class User:
             self.pause()
             window = window or self.window
             window.screen().grabWindow(window.winId()).save(f"{folder}/{name}.png")
+
+    def look_at(self, name, window=None, participant=False):
+        self.pause(0.15)
+        theme = "dark" if look().page == DARK.page else "light"
+        picture = f"{self.window.screen().size().width()}-{theme}-{name}"
+        self.photograph(picture, window)
+        if participant:
+            self.photograph(f"{picture}-participant", self.running.participant_view)
+        if cut := list(self._cut_off_words(window)):
+            self.clipped[name] = cut
+
+    def _cut_off_words(self, window):
+        for text, widget in self.texts(window).items():
+            needed = widget.sizeHint()
+            if isinstance(widget, QLabel) and widget.wordWrap():
+                cut = widget.heightForWidth(widget.width()) > widget.height()
+            else:
+                cut = needed.width() > widget.width() or needed.height() > widget.height()
+            hidden = widget.visibleRegion().boundingRect().size() != widget.size()
+            if text and (cut or hidden) and widget is not getattr(self.window.page, "notes", None):
+                yield text
+        if self.running and self.running.console.isVisible():
+            for area in self.running.console.findChildren(QScrollArea):
+                if area.verticalScrollBar().maximum():
+                    yield "the prompt needs scrolling"

@@ -135,3 +135,15 @@ def test_leaning_forward_once_is_not_exercise():
     lean = np.clip(np.arange(200 * 25) / 25 - 100, 0, 1)
     acc = signal_of("acc", np.column_stack([np.sin(lean), 0 * lean, np.cos(lean)]), 25, "g")
     assert all(s.stress for s in scores_of(recording_of(heart((200, 70)), acc), 105, 110, 150))
+
+
+@pytest.mark.parametrize(
+    ("lengths_ms", "reason"),
+    [
+        ([600] * 200, Reason.FLAT),
+        (np.random.default_rng(0).uniform(500, 800, 200), Reason.IRREGULAR),
+    ],
+)
+def test_a_strap_that_sticks_or_picks_up_noise_is_not_stress(lengths_ms, reason):
+    (score,) = scores_of(recording_of(intervals_of([*breathing_heart(90, 70), *lengths_ms])), 180)
+    assert (score.stress, score.reason) == (None, reason)

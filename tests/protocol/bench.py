@@ -4,7 +4,7 @@ from protocol.definition import SHIPPED, load_protocol, parse_protocol
 from protocol.engine import Engine
 from protocol.scripted import ScriptedPeople
 from study.clock import ManualClock
-from study.events import steps_from
+from study.events import Event, steps_from
 
 
 def protocol_of(*steps):
@@ -29,6 +29,14 @@ class Bench:
     @property
     def steps(self):
         return steps_from(self.events)
+
+    def crash_and_rejoin(self, after_s=5):
+        # A copy, since a killed engine logs nothing, whereas one that is dropped tidies up.
+        self.events = [*self.events, Event(self.clock.time_s, "conductor_lost")]
+        self.clock.time_s += after_s
+        self.engine = Engine(self.engine.protocol, self.clock, self.events.append, seed=1)
+        self.engine.rejoin(list(self.events))
+        self.people = ScriptedPeople(self.engine, self.clock, seed=1)
 
     def wait(self, seconds):
         self.clock.time_s += seconds

@@ -136,3 +136,20 @@ def test_whatever_the_supervisor_does_the_log_is_whole_and_the_water_is_safe(act
     assert all(i.time_s - o.time_s >= 120 for o, i in zip(hands[1::2], hands[2::2], strict=False))
     assert sum(out["immersed_s"] > 5 for out in bench.logged("hand_out")) <= 2
     assert not any(step.pauses for step in bench.steps if step.kind == "cold_water")
+
+
+def test_a_task_that_is_skipped_part_way_is_still_rated():
+    bench = Bench(RATED)
+    bench.engine.act("start")
+    bench.wait(8)
+    bench.engine.skip()
+    bench.engine.answer(70)
+    assert (bench.steps[0].outcome, bench.steps[0].stress) == ("skipped", 70)
+
+
+def test_after_a_false_alarm_in_the_baseline_it_is_offered_again():
+    bench = Bench(f'{RATED}, baseline="silent"', RATED)
+    bench.engine.act("start")
+    bench.engine.emergency()
+    bench.engine.act("go_on")
+    assert bench.engine.step.name == "s1"

@@ -195,3 +195,34 @@ def test_skipping_the_rewarming_step_does_not_skip_the_rewarming():
     assert bench.prompt.actions == ()
     bench.people.play()
     assert bench.steps[-1].start_s - bench.steps[0].end_s >= 120
+
+
+@pytest.mark.parametrize("command", ["stop", "skip"])
+def test_stopping_or_skipping_waits_for_the_hand_to_be_confirmed_out(command):
+    bench = with_hand_in(COLD, COLD)
+    for _ in range(2):
+        getattr(bench.engine, command)()
+        assert bench.prompt.display.title == "Take your hand out now"
+        assert bench.logged("hand_out") == []
+    bench.people.play()
+    assert len(bench.logged("hand_out")) == (1 if command == "stop" else 2)
+
+
+def test_a_yes_also_rules_out_an_immersion_that_has_further_questions():
+    bench = Bench(COLD, f'{COLD}, screening=["A cold sore"]')
+    bench.engine.act("screened", True)
+    assert bench.prompt.mood == "debrief"
+
+
+def test_a_child_is_never_immersed():
+    bench = Bench('kind="timed", seconds=1', COLD)
+    bench.engine.run.age = 12
+    bench.people.play()
+    assert bench.logged("step_left_out") == [{"name": "s2", "outcome": "screened_out"}]
+
+
+def test_after_an_emergency_in_the_water_there_is_no_second_immersion():
+    bench = with_hand_in(COLD, COLD)
+    bench.engine.emergency()
+    bench.engine.act("go_on")
+    assert bench.prompt.mood == "debrief"

@@ -1,8 +1,11 @@
 """As much of BlueZ as bleak needs, on a private D-Bus, with emulated devices in reach."""
 
 import asyncio
+import itertools
 import subprocess
 import threading
+import time
+from types import MappingProxyType
 
 from tests.rigs import require, wait_for
 
@@ -18,6 +21,13 @@ _SIGNATURES = {
 }
 
 
+def standard(number):
+    return f"0000{number}-0000-1000-8000-00805f9b34fb"
+
+
+BATTERY = standard("180f"), {standard("2a19"): ["read"]}
+
+
 class Peripheral:
     """An emulated device. Its methods run on the radio's own event loop."""
 
@@ -25,7 +35,10 @@ class Peripheral:
     advertises = ()
     services = ()  # pairs of a service's UUID and its characteristics' {UUID: flags}
     in_reach = True
+    stalled = False
     rssi = -50
+    battery_percent = 85
+    tasks = MappingProxyType({})
 
     def notify(self, uuid, data):
         """The radio fills this in."""
@@ -34,13 +47,31 @@ class Peripheral:
         pass
 
     def read(self, uuid):
-        return b""
+        return bytes([self.battery_percent])
+
+    def every(self, key, period_s, send):
+        """Until `stop(key)` or a disconnection, call `send` with 1, 2, 3... at this pace."""
+
+        async def pace():
+            started = time.monotonic()
+            for count in itertools.count(1):
+                await asyncio.sleep(started + count * period_s - time.monotonic())
+                if not self.stalled:
+                    send(count)
+
+        self.stop(key)
+        self.tasks = {**self.tasks, key: asyncio.create_task(pace())}
+
+    def stop(self, key):
+        if key in self.tasks:
+            self.tasks[key].cancel()
 
     def subscribed(self, uuid):
         pass
 
     def disconnected(self):
-        pass
+        for key in self.tasks:
+            self.stop(key)
 
 
 class Radio:
@@ -53,9 +84,14 @@ class Radio:
             stderr=subprocess.DEVNULL,
         )
         wait_for(socket.exists)
-        self.environment = {"DBUS_SYSTEM_BUS_ADDRESS": f"unix:path={socket}"}
+        self.environment = {
+            f"DBUS_{bus}_BUS_ADDRESS": f"unix:path={socket}" for bus in ("SYSTEM", "SESSION")
+        }
         self._objects, self._devices, self._scans = {}, {}, {}
-        self.refusal = None  # a D-Bus error's name and text, to answer every Connect with
+        self.refusal = (
+            None,
+        )  # a call's name, and the name and text of the error to answer it with
+        self.inhibited = False
         self._loop = asyncio.new_event_loop()
         self._thread = threading.Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
@@ -92,7 +128,8 @@ class Radio:
         self._add(
             _ADAPTER, "Adapter1", Address="00:00:00:00:00:01", Powered=True, Roles=["central"]
         )
-        await self._bus.request_name("org.bluez")
+        for name in ("org.bluez", "org.freedesktop.ScreenSaver"):
+            await self._bus.request_name(name)
 
     async def _shut_down(self):
         tasks = asyncio.all_tasks() - {asyncio.current_task()}
@@ -173,14 +210,17 @@ class Radio:
         path, answer = call.path, ()
         device = self._devices.get(path.split("/service")[0])
         match call.member:
+            case member if member == self.refusal[0]:
+                return self._dbus.Message.new_error(call, *self.refusal[1:])
             case "GetManagedObjects":
                 answer = "a{oa{sa{sv}}}", [self._objects]
             case "StartDiscovery" if call.sender not in self._scans:
                 self._scans[call.sender] = asyncio.create_task(self._advertise())
             case "StopDiscovery" if call.sender in self._scans:
                 self._scans.pop(call.sender).cancel()
-            case "Connect" if self.refusal:
-                return self._dbus.Message.new_error(call, *self.refusal)
+            case "Inhibit":  # the desktop's way of being asked to stay awake
+                self.inhibited = True
+                answer = "u", [1]
             case "Connect":
                 self._connect(path)
             case "Disconnect":

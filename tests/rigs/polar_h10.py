@@ -1,28 +1,24 @@
 """A Polar H10 that streams whatever ECG it is given, in real time."""
 
-import asyncio
 import itertools
 import struct
-import time
 
 import numpy as np
 
-from tests.rigs.bluez import Peripheral
+from tests.rigs.bluez import BATTERY, Peripheral, standard
 
 SERVICE, CONTROL, DATA = (f"fb005c8{n}-02e7-f387-1cad-8acd2d8df0c8" for n in range(3))
 _CLOCK_AT_POWER_ON_NS = 599_616_000_000_000_000
 
 
 class PolarH10(Peripheral):
-    advertises = ("0000180d-0000-1000-8000-00805f9b34fb",)
-    services = ((SERVICE, {CONTROL: ["read", "write", "indicate"], DATA: ["notify"]}),)
+    advertises = (standard("180d"),)
+    services = ((SERVICE, {CONTROL: ["read", "write", "indicate"], DATA: ["notify"]}), BATTERY)
 
     def __init__(self, ecg_uv, serial="0A1B2C3D"):
         self.name = f"Polar H10 {serial}"
         self.commands = []
         self.sent_uv = []
-        self.stalled = False
-        self._streams = {}
         self._random = np.random.default_rng(0)
         self.play(ecg_uv)
 
@@ -33,32 +29,22 @@ class PolarH10(Peripheral):
     def written(self, uuid, data):
         self.commands.append(data)
         opcode, measurement = data[:2]
-        if running := self._streams.pop(measurement, None):
-            running.cancel()
+        self.stop(measurement)
         if opcode == 2:
-            settings = {
-                setting: value for setting, _, value in struct.iter_unpack("<BBH", data[2:])
-            }
-            self._streams[measurement] = asyncio.create_task(self._stream(measurement, settings[0]))
+            settings = {key: value for key, _, value in struct.iter_unpack("<BBH", data[2:])}
+            self._stream(measurement, rate_hz=settings[0])
         self.notify(CONTROL, bytes([0xF0, opcode, measurement, 0, 0]))
 
-    def disconnected(self):
-        while self._streams:
-            self._streams.popitem()[1].cancel()
+    def _stream(self, measurement, rate_hz):
+        count, frame_type, make = (
+            (36, 1, self._acc_bytes) if measurement else (73, 0, self._ecg_bytes)
+        )
 
-    async def _stream(self, measurement, rate_hz):
-        count, frame_type, make = ((73, 0, self._ecg_bytes), None, (36, 1, self._acc_bytes))[
-            measurement
-        ]
-        started = time.monotonic()
-        for frame in itertools.count(1):
-            elapsed_s = frame * count / rate_hz
-            await asyncio.sleep(started + elapsed_s - time.monotonic())
-            stamp_ns = _CLOCK_AT_POWER_ON_NS + round(elapsed_s * 1e9)
-            if not self.stalled:
-                self.notify(
-                    DATA, struct.pack("<BQB", measurement, stamp_ns, frame_type) + make(count)
-                )
+        def send(frame):
+            stamp_ns = _CLOCK_AT_POWER_ON_NS + round(frame * count / rate_hz * 1e9)
+            self.notify(DATA, struct.pack("<BQB", measurement, stamp_ns, frame_type) + make(count))
+
+        self.every(measurement, count / rate_hz, send)
 
     def _ecg_bytes(self, count):
         samples = list(itertools.islice(self._ecg, count))

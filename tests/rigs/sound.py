@@ -5,6 +5,7 @@ import os
 import subprocess
 
 import numpy as np
+import soundfile
 
 from tests.rigs import require, wait_for
 
@@ -48,6 +49,11 @@ class SoundServer:
     def stop(self):
         self._server.terminate()
         self._server.wait()
+
+    def noise_file(self, folder):
+        samples = np.random.default_rng(0).integers(-9000, 9000, 30 * RATE_HZ, np.int16)
+        soundfile.write(folder / "noise.wav", samples, RATE_HZ)
+        return folder / "noise.wav"
 
     @contextlib.contextmanager
     def speaking(self, wav):

@@ -1,46 +1,28 @@
 """Guided sessions with the real recorder and scorer processes, and no window."""
 
 import time
-from contextlib import contextmanager
 
 import numpy as np
 import pytest
 import soundfile
 
 from study.errors import StresslabError
-from study.folder import Participant
 from study.formats import open_recording
 from study.session.reader import Session
 from tests.protocol.bench import protocol_of
 from tests.rigs import wait_for
 from tests.rigs.sound import RATE_HZ
-from workflows.conduct import Sitting, start_engine, start_recording
+from tests.workflows.conducting import conducting, put_hand_in
+from workflows.conduct import Sitting, start_recording
 from workflows.score import score_recording
 
 SPEECH = 'kind="timed", seconds=30, microphone=true'
-
-
-@contextmanager
-def conducting(study, *steps, devices=("simulated",), real_time=False):
-    sitting = Sitting(Participant(code="P01"), protocol_of(*steps), devices, real_time=real_time)
-    recording = start_recording(study, sitting)
-    try:
-        engine = start_engine(study, recording)
-        engine.act("start")
-        yield engine, recording
-    finally:
-        recording.finish_and_wait()
 
 
 def pitches_hz(samples):
     spectrum = np.abs(np.fft.rfft(samples))
     strong = np.fft.rfftfreq(len(samples), 1 / RATE_HZ)[spectrum > 0.5 * spectrum.max()]
     return set(np.round(strong / 40).astype(int) * 40)
-
-
-def put_hand_in(engine):
-    for action, value in (("screened", False), ("measured", None), ("hand_in", None)):
-        engine.act(action, value)
 
 
 def test_audio_is_stored_only_where_a_step_declares_it_and_not_while_muted_or_paused(study):

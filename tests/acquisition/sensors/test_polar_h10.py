@@ -20,7 +20,7 @@ def test_samples_arrive_exact_and_the_strap_is_told_to_stop(radio):
     assert heard.samples("ecg").tolist() == RAMP[: len(heard.samples("ecg"))].tolist()
     acc = heard.of("acc")[0]
     assert np.linalg.norm(acc.samples[0] * acc.stream.scale) == pytest.approx(1, abs=0.03)
-    assert ("connected", "Polar H10 0A1B2C3D") in heard.reports
+    assert ("connected", "Polar H10 0A1B2C3D, battery 85%") in heard.reports
     assert strap.commands[-2:] == [b"\x03\x00", b"\x03\x02"]
 
 

@@ -1,3 +1,4 @@
+import os
 import shutil
 import sqlite3
 import tempfile
@@ -129,3 +130,27 @@ def test_another_kind_of_file_is_named(tmp_path, content):
     (tmp_path / "a.session").write_bytes(content)
     with pytest.raises(StresslabError, match=r"a\.session"):
         Session(tmp_path / "a.session")
+
+
+@pytest.mark.parametrize("state", ["finished", "being recorded"])
+@pytest.mark.parametrize("cut_bytes", [150, 2048, 9000])
+def test_a_file_whose_last_record_is_cut_gives_every_whole_one_and_says_so(
+    tmp_path, state, cut_bytes
+):
+    """https://github.com/labstreaminglayer/App-LabRecorder/issues/107"""
+    (tmp_path / "copy").mkdir()
+    writer = new_writer(tmp_path / "a.session")
+    for first in range(0, 5000, 25):
+        writer.append([chunk_of(first, 25)])
+    if state == "finished":
+        writer.close()
+    last = "a.session" if state == "finished" else "a.session-wal"
+    for name in {"a.session", last}:
+        shutil.copy(tmp_path / name, tmp_path / "copy")
+    os.truncate(tmp_path / "copy" / last, (tmp_path / last).stat().st_size - cut_bytes)
+    with Session(tmp_path / "copy" / "a.session") as session:
+        found = session.read("acc").values[:, 0].tolist()
+        assert 4000 < len(found) <= 5000 and found == [1.5 * n for n in range(len(found))]
+        assert ("cut short" if state == "finished" else "cut off") in session.warnings()[0]
+    if state != "finished":
+        writer.close()
