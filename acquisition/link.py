@@ -13,15 +13,15 @@ from multiprocessing.connection import Client, Connection
 from pathlib import Path
 from typing import Literal
 
-from study.live import Ticket
+from study.live import LiveSession
 from study.session.writer import Row
 
 Peer = Literal["conductor", "scorer"]
 
 
-def address_of(ticket: Ticket) -> str:
+def address_of(live: LiveSession) -> str:
     """A socket file or a named pipe: nothing that another computer could reach."""
-    name = f"stresslab-{ticket.address}"
+    name = f"stresslab-{live.address()}"
     if os.name == "nt":
         return rf"\\.\pipe\{name}"
     # A socket's path must be short, and the same for a window that is started later.
@@ -65,6 +65,7 @@ class Status:
     wants_scorer: bool
     free_bytes: int
     failure: str | None
+    pid: int
 
 
 @dataclass(frozen=True)
@@ -116,7 +117,7 @@ class Line:
 class RecorderLink:
     """Holds each row until the recorder says that it is saved, and sends it again to a new one."""
 
-    def __init__(self, ticket: Ticket, peer: Peer) -> None:
+    def __init__(self, live: LiveSession, peer: Peer) -> None:
         self._peer = peer
         self._inbox: queue.SimpleQueue[Message | Line] = queue.SimpleQueue()
         self._line: Line | None = None
@@ -126,7 +127,10 @@ class RecorderLink:
         self.unsaved: deque[Save] = deque()
         self.status: Status | None = None
         self.ended: Ended | None = None
-        threading.Thread(target=self._keep_calling, args=(ticket,), daemon=True).start()
+        self.answered = False  # whether `status` is from the recorder that is on the line now
+        threading.Thread(
+            target=self._keep_calling, args=(address_of(live), live.ticket().key), daemon=True
+        ).start()
 
     @property
     def connected(self) -> bool:
@@ -155,17 +159,17 @@ class RecorderLink:
         if self._line:
             self._line.flush()
 
-    def _keep_calling(self, ticket: Ticket) -> None:
+    def _keep_calling(self, address: str, key: str) -> None:
         while not self._closed.wait(0.02):
             with suppress(OSError, EOFError, AuthenticationError):
-                line = Line(Client(address_of(ticket), authkey=ticket.key.encode()))
+                line = Line(Client(address, authkey=key.encode()))
                 self._inbox.put(line)
                 line.listen(self._inbox.put)
 
     def _take(self, message: Message | Line) -> None:
         match message:
             case Line():
-                self._line = message
+                self._line, self.ended, self.answered = message, None, False
                 held = [replace(save, resent=True) for save in self.unsaved]
                 standing = [self._standing[k] for k in (Advance, Finish) if k in self._standing]
                 for owed in (Hello(self._peer), *held, *standing):
@@ -175,6 +179,6 @@ class RecorderLink:
             case Ended():
                 self.ended = message
             case Status():
-                self.status = message
+                self.status, self.answered = message, True
                 while self.unsaved and self.unsaved[0].number <= message.number:
                     self.unsaved.popleft()

@@ -18,7 +18,7 @@ def recover(study: Annotated[Path, typer.Argument(help="The study’s folder.")]
         if problem := close_session(live):
             tell(problem)
             failed = True
-        if live.destination.exists():
+        if not live.is_open and live.destination.exists():
             print_path(live.destination)
     if failed:
         raise typer.Exit(1)

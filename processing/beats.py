@@ -176,7 +176,7 @@ def _search_back(peaks: Indices, merit: Floats, chosen: Indices) -> Indices:
             best = between[merit[between].argmax()]
             found.append(best)
             pending += [(before, best, step), (best, after, step)]
-    return np.sort(found)
+    return np.array(sorted(found), np.intp)
 
 
 def _refined(shape: Floats, tops: Indices) -> Floats:

@@ -89,7 +89,7 @@ def _from_intervals(rr: Signal, span_s: float) -> HeartWindow:
     # Straps report intervals with no stamp of their own, so only a large hole shows a loss.
     after_loss = starts_s - np.r_[starts_s[0], rr.times_s[:-1]] > 1.5
     measured = rr.values < LONGEST_MS
-    lost_s = {Reason.MISSING: span_s - rr.values[measured].sum() / 1000}
+    lost_s = {Reason.MISSING: span_s - float(rr.values[measured].sum()) / 1000}
     return _judged(rr.values, measured & ~after_loss, lost_s, span_s)
 
 

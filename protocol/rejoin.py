@@ -7,9 +7,7 @@ from protocol.definition import Protocol
 from protocol.kinds.base import StepSpec
 from protocol.kinds.cold_water import FALSE_START_S
 from protocol.run import Run
-from study.events import Event, steps_from
-
-_TO_DO_AGAIN = (None, "repeated", "interrupted")
+from study.events import Event, hand_is_in, steps_from
 
 
 @dataclass(frozen=True)
@@ -32,7 +30,7 @@ def restore(run: Run, protocol: Protocol, events: Sequence[Event]) -> Standing:
         return latest.get(kind, -1) > latest.get(until, -1)
 
     ending, current = None, ""
-    for event in events:
+    for number, event in enumerate(events):
         details = event.details
         match event.kind:
             case "step_start":
@@ -40,8 +38,8 @@ def restore(run: Run, protocol: Protocol, events: Sequence[Event]) -> Standing:
                 run.attempts[current] = details["attempt"]
             case "step_end":
                 run.outcomes[details["name"]] = details["outcome"]
-                if details["outcome"] == "emergency" and specs[current].kind == "cold_water":
-                    run.ruled_out.add("cold_water")
+            case "adverse_event" if hand_is_in(events[:number]):
+                run.ruled_out.add("cold_water")
             case "step_left_out":
                 run.outcomes.setdefault(details["name"], details["outcome"])
             case "screening":
@@ -66,7 +64,7 @@ def restore(run: Run, protocol: Protocol, events: Sequence[Event]) -> Standing:
     remaining = [
         step
         for step in protocol.steps
-        if run.outcomes.get(step.name) in _TO_DO_AGAIN and step.name not in run.spent
+        if _is_still_to_do(step, run.outcomes.get(step.name)) and step.name not in run.spent
     ]
     rated_next = last and (last.outcome in ("completed", "skipped") or last.name in run.spent)
     return Standing(
@@ -75,8 +73,13 @@ def restore(run: Run, protocol: Protocol, events: Sequence[Event]) -> Standing:
         unrated=[s for s in specs[last.name].ratings if s not in last.ratings]
         if last and rated_next and not ending and last.outcome != "emergency"
         else [],
-        hand_in_water=stands("hand_in", until="hand_out"),
+        hand_in_water=hand_is_in(events),
         in_emergency=stands("adverse_event", until="emergency_over"),
         ending=ending,
         muted=stands("mute", until="unmute"),
     )
+
+
+def _is_still_to_do(step: StepSpec, outcome: str | None) -> bool:
+    lost_baseline = outcome == "emergency" and step.baseline is not None
+    return lost_baseline or outcome in (None, "repeated", "interrupted")

@@ -1,14 +1,19 @@
 """A second, checksummed copy of each finished session, and the way back from it."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from pydantic import BaseModel
+
 from study.copying import checksum, copy_verified
+from study.documents import read_document
 from study.errors import StresslabError
-from study.folder import Study, check_disk
+from study.folder import Participant, Settings, Study, check_disk
 from study.session.reader import Session
 
 _DOCUMENTS = ("study.json", "sub-*/participant.json", "protocols/*.toml")
+_KINDS: dict[str, type[BaseModel]] = {"study.json": Settings, "participant.json": Participant}
 
 
 @dataclass
@@ -32,9 +37,9 @@ def backup_of(study: Study) -> Path | None:
     return next(found, folder / f"{study.name}-{study.settings.id}")
 
 
-def is_backed_up(study: Study, session: Path) -> bool:
+def is_backed_up(study: Study, session: Session) -> bool:
     backup = backup_of(study)
-    return bool(backup and _sum_file(backup / session.relative_to(study.folder)).exists())
+    return bool(backup and _sum_file(_place_for(session, study, backup)).exists())
 
 
 def check_backup_folder(study: Study, folder: Path) -> None:
@@ -62,9 +67,14 @@ def back_up(study: Study, sessions: list[Path] | None = None) -> Report:
     report = Report()
     try:
         for document in _documents(study.folder):
-            copy_verified(study.folder / document, backup / document)
+            if _is_readable(study.folder / document):
+                copy_verified(study.folder / document, backup / document)
+            else:
+                report.problems.append(f"{document} is damaged; restore it from the backup.")
         for session in study.sessions() if sessions is None else sessions:
-            _back_up_session(session, backup / session.relative_to(study.folder), report)
+            _back_up_session(session, study, backup, report)
+        if sessions is None:
+            report.problems += _lost_sessions(study, backup)
     except OSError as error:
         raise StresslabError(
             f"The backup in {backup} failed ({error.strerror}); check its drive and back up again."
@@ -79,11 +89,12 @@ def restore(backup: Path, folder: Path) -> Report:
         advice = f"choose one of the folders in it: {inside}" if inside else "check the path"
         raise StresslabError(f"{backup} is not a study’s backup; {advice}.")
     source, report = Study(backup), Report()
-    if (folder / "study.json").exists() and Study(folder).settings.id != source.settings.id:
+    if _is_readable(folder / "study.json") and Study(folder).settings.id != source.settings.id:
         raise StresslabError(f"{folder} holds a different study; restore into a new folder.")
     try:
         for document in _documents(backup):
-            if not (folder / document).exists():
+            if not _is_readable(folder / document):
+                _set_aside(folder / document, report)
                 copy_verified(backup / document, folder / document)
         for copy in source.sessions():
             _restore_session(copy, folder / copy.relative_to(source.folder), report)
@@ -110,23 +121,50 @@ def _sound_checksum(copy: Path) -> str | None:
     return digest if _sum_file(copy).read_bytes().startswith(digest.encode()) else None
 
 
-def _back_up_session(session: Path, copy: Path, report: Report) -> None:
-    if digest := _sound_checksum(copy):
-        if digest == checksum(session):
-            report.intact.append(session)
-        else:
-            report.problems.append(f"{session} no longer matches its backup, which was kept.")
-        return
+def _is_readable(document: Path) -> bool:
+    kind = _KINDS.get(document.name)
+    with suppress(StresslabError, OSError):
+        return bool(read_document(document, kind) if kind else document.stat().st_size)
+    return False
+
+
+def _place_for(session: Session, study: Study, backup: Path) -> Path:
+    """After a session is lost, a new one can get its name, and must not take its place."""
+    copy = backup / session.path.relative_to(study.folder)
+    with suppress(StresslabError), Session(copy) as other:
+        if other.started_at != session.started_at:
+            return copy.with_stem(f"{copy.stem}-{session.started_at:%Y%m%d-%H%M%S}")
+    return copy
+
+
+def _lost_sessions(study: Study, backup: Path) -> list[str]:
+    held = set(map(checksum, study.sessions()))
+    return [
+        f"{copy.name} is in the backup and not in the study; restore it."
+        for copy in Study(backup).sessions()
+        if _sound_checksum(copy) not in (*held, None)
+    ]
+
+
+def _back_up_session(path: Path, study: Study, backup: Path, report: Report) -> None:
     try:
-        with Session(session) as opened:
-            finished = opened.finished and not opened.warnings()
+        with Session(path) as session:
+            whole, copy = (
+                session.finished and not session.warnings(),
+                _place_for(session, study, backup),
+            )
     except StresslabError as error:
         report.problems.append(str(error))
         return
-    if finished:
+    if digest := _sound_checksum(copy):
+        if digest == checksum(path):
+            report.intact.append(path)
+        else:
+            report.problems.append(f"{path} no longer matches its backup, which was kept.")
+    elif whole:
         # The format of sha256sum, so that the copy can be checked without Stresslab.
-        _sum_file(copy).write_text(f"{copy_verified(session, copy)}  {copy.name}\n", "utf-8")
-        report.copied.append(session)
+        _sum_file(copy).write_text(f"{copy_verified(path, copy)}  {copy.name}\n", "utf-8")
+        report.copied.append(path)
 
 
 def _restore_session(copy: Path, session: Path, report: Report) -> None:
@@ -135,9 +173,12 @@ def _restore_session(copy: Path, session: Path, report: Report) -> None:
     elif session.exists() and checksum(session) == digest:
         report.intact.append(session)
     else:
-        if session.exists():
-            aside = session.with_name(f"{session.name}.replaced-{checksum(session)[:8]}")
-            session.rename(aside)
-            report.problems.append(f"{session.name} differed; the old file is now {aside.name}.")
+        _set_aside(session, report)
         copy_verified(copy, session)
         report.copied.append(session)
+
+
+def _set_aside(path: Path, report: Report) -> None:
+    if path.exists():
+        aside = path.rename(path.with_name(f"{path.name}.replaced-{checksum(path)[:8]}"))
+        report.problems.append(f"{path.name} differed; the old file is now {aside.name}.")

@@ -61,6 +61,11 @@ def steps_from(events: Iterable[Event]) -> list[Step]:
     return steps
 
 
+def hand_is_in(events: Iterable[Event]) -> bool:
+    """Whether the log ends with a hand in the cold water."""
+    return [event.kind for event in events if event.kind.startswith("hand_")][-1:] == ["hand_in"]
+
+
 def stalled_streams(events: Iterable[Event]) -> dict[str, Event]:
     """The streams that have stopped and not come back, each with the event that says so."""
     latest = {e.details["stream"]: e for e in events if e.kind.startswith("stream_")}

@@ -73,6 +73,7 @@ class Study:
         if not (folder / "study.json").is_file():
             raise StresslabError(f"{folder} is not a study; choose a folder with a study.json.")
         self.settings = read_document(folder / "study.json", Settings)
+        self._as_read = self.settings.model_copy(deep=True)
 
     @classmethod
     def open_or_create(cls, location: str | Path) -> Self:
@@ -93,7 +94,13 @@ class Study:
         return self.folder / "protocols"
 
     def save_settings(self) -> None:
-        write_document(self.folder / "study.json", self.settings)
+        """Only what was changed here, so that what another program has changed since stays."""
+        changes = {
+            name: value for name, value in self.settings if value != getattr(self._as_read, name)
+        }
+        merged = read_document(self.folder / "study.json", Settings).model_copy(update=changes)
+        write_document(self.folder / "study.json", merged)
+        self.settings, self._as_read = merged, merged.model_copy(deep=True)
 
     def codes(self) -> list[str]:
         files = self.folder.glob("sub-*/participant.json")
@@ -112,7 +119,7 @@ class Study:
     def forget_participant(self, code: str) -> None:
         """Remove someone who was entered but never recorded. Anyone with data is left alone."""
         folder = self._folder_of(code)
-        if [file.name for file in folder.iterdir()] == ["participant.json"]:
+        if [file.name for file in folder.glob("*")] == ["participant.json"]:
             shutil.rmtree(folder)
 
     def sessions(self) -> list[Path]:

@@ -1,5 +1,6 @@
 """A session that is not finished yet: where it is being written, and who may write it."""
 
+import hashlib
 import secrets
 import shutil
 from contextlib import suppress
@@ -10,7 +11,7 @@ import platformdirs
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, Field
 
-from study.copying import copy_verified
+from study.copying import checksum, copy_verified
 from study.documents import cannot_write, read_document, write_document
 from study.errors import StresslabError
 from study.folder import Study
@@ -26,6 +27,7 @@ class Ticket(BaseModel):
 
     format_version: Literal[1] = 1
     header: Header
+    study_folder: Path
     real_time: bool = True  # otherwise the conductor moves the clock, and no sound is played
     music_file: Path | None = None
     publish_to_lsl: bool = False
@@ -41,9 +43,12 @@ def recording_folder(study: Study) -> Path:
 
 
 def unfinished(study: Study) -> list["LiveSession"]:
-    folders = (study.folder, _local_folder(study))
-    tickets = (path for folder in folders for path in folder.glob("*/*.live/ticket.json"))
-    return [LiveSession(study.folder, path.parent.with_suffix("")) for path in sorted(tickets)]
+    def found(folder: Path, pattern: str) -> list[LiveSession]:
+        tickets = sorted(folder.glob(f"{pattern}/*.live/ticket.json"))
+        return [LiveSession(study.folder, ticket.parent.with_suffix("")) for ticket in tickets]
+
+    away = [live for live in found(_local_folder(study), "*/*") if live.belongs_to_its_study()]
+    return found(study.folder, "*") + away
 
 
 def _local_folder(study: Study) -> Path:
@@ -57,20 +62,24 @@ class LiveSession:
 
     def __init__(self, study_folder: Path, path: Path) -> None:
         self.study_folder, self.path = study_folder, path
-        self.destination = study_folder / path.parent.name / path.name
+        self._home = study_folder / path.parent.name / path.name
+        self._token = path.parents[1].name  # of one that is recorded away from its study
         self.folder = path.with_name(f"{path.name}.live")
-        self._away_note = self.destination.with_name(f"{path.name}.elsewhere")
+        self._away_note = self._home.with_name(f"{path.name}.elsewhere")
+        self._placeholder = self.folder / "placeholder"
 
     @classmethod
     def claim(cls, study: Study, destination: Path, ticket: Ticket) -> Self:
         """Take a visit's number, so that no other Stresslab can, here or on another computer."""
-        live = cls(
-            study.folder, recording_folder(study) / destination.parent.name / destination.name
-        )
+        folder = recording_folder(study)
+        if folder != study.folder:
+            folder /= ticket.address
+        live = cls(study.folder, folder / destination.parent.name / destination.name)
         try:
             destination.parent.mkdir(exist_ok=True)
             if live.is_away:
-                live._away_note.touch(exist_ok=False)
+                with live._away_note.open("x") as note:
+                    note.write(live._token)
             live.path.parent.mkdir(parents=True, exist_ok=True)
             live.folder.mkdir(mode=0o700)  # the ticket holds the key to the recorder
         except FileExistsError as error:
@@ -84,15 +93,32 @@ class LiveSession:
 
     @property
     def is_away(self) -> bool:
-        return self.path != self.destination
+        return self.path != self._home
 
     @property
     def is_open(self) -> bool:
         return (self.folder / "ticket.json").exists()
 
     @property
+    def destination(self) -> Path:
+        return self._beside_home if self.is_away and self._beside_home.exists() else self._home
+
+    @property
     def has_come_home(self) -> bool:
-        return self.is_away and self.destination.exists() and not self._away_note.exists()
+        moved = self._placeholder.exists() and not self.path.exists()
+        return moved and self.destination.exists() and not self._holds_placeholder()
+
+    def belongs_to_its_study(self) -> bool:
+        """A copy of a study has the same id, and must not take the original's sessions."""
+        with suppress(StresslabError):
+            return self._has_note() or self.ticket().study_folder == self.study_folder
+        return False
+
+    def address(self) -> str:
+        """Where its recorder listens. A renamed study keeps this, and a copy of one does not."""
+        folder = self.folder.stat()
+        identity = f"{self.ticket().address} {folder.st_dev} {folder.st_ino}"
+        return hashlib.sha256(identity.encode()).hexdigest()[:16]
 
     def ticket(self) -> Ticket:
         return read_document(self.folder / "ticket.json", Ticket)
@@ -115,7 +141,9 @@ class LiveSession:
     def mark_destination(self, empty_session: Path) -> None:
         """Leave a session with nothing in it where the real one will go."""
         if self.is_away:
-            copy_verified(empty_session, self.destination)
+            copy_verified(empty_session, self._placeholder)
+            if not self._home.exists():
+                copy_verified(empty_session, self._home)
 
     def bring_home(self) -> None:
         """Move the finished session into its study, if it is not there already."""
@@ -123,8 +151,10 @@ class LiveSession:
             try:
                 # A share that is not mounted may leave an empty folder, which is not the study.
                 (self.study_folder / "study.json").stat()
-                copy_verified(self.path, self.destination)
-                self._away_note.unlink(missing_ok=True)
+                taken = self._home.exists() and not self._holds_placeholder()
+                # Two computers can both begin a visit before the sync has told either of the other.
+                foreign = taken and checksum(self._home) != checksum(self.path)
+                copy_verified(self.path, self._beside_home if foreign else self._home)
             except OSError as error:
                 raise StresslabError(
                     f"The session is safe in {self.path}, but could not be moved into the study"
@@ -134,14 +164,33 @@ class LiveSession:
         self._close()
 
     def discard(self) -> None:
-        for path in (self.path, self.destination):
-            _remove_session(path)
-        self._away_note.unlink(missing_ok=True)
+        if self._holds_placeholder():
+            self._home.unlink()
+        _remove_session(self.path)
         self._close()
 
+    @property
+    def _beside_home(self) -> Path:
+        return self._home.with_stem(f"{self._home.stem}-{self._token[:6]}")
+
+    def _holds_placeholder(self) -> bool:
+        both = self._placeholder.exists() and self._home.exists()
+        return both and checksum(self._placeholder) == checksum(self._home)
+
+    def _has_note(self) -> bool:
+        with suppress(OSError):
+            return self._away_note.read_text() == self._token
+        return False
+
     def _close(self) -> None:
+        if self._has_note():
+            self._away_note.unlink()
         (self.folder / "ticket.json").unlink(missing_ok=True)
         shutil.rmtree(self.folder, ignore_errors=True)
+        if self.is_away:
+            with suppress(OSError):
+                self.path.parent.rmdir()
+                self.path.parents[1].rmdir()
 
 
 def _remove_session(path: Path) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from study.events import Event, Step
+from study.events import Event, Step, hand_is_in
 from study.session.reader import Session
 from study.signals import MIC_LEVEL, Span
 
@@ -92,6 +92,8 @@ def deviations(session: Session) -> list[Deviation]:
     for event, reason in reasons:
         time_s = event.details.get("since_s", event.time_s)
         step, shares = next((row for row in table if _during(row[0], time_s)), (None, {}))
+        if event.kind == "conductor_lost" and hand_is_in(e for e in events if e.time_s <= time_s):
+            reason += " with the hand in the water"
         if event.kind == "stream_stalled":
             end_s = next(
                 end_s for start_s, end_s in stalls[event.details["stream"]] if start_s == time_s

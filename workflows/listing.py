@@ -43,7 +43,7 @@ def _summary(study: Study, path: Path) -> SessionSummary:
                 header.protocol_name or "none",
                 session.end_s(),
                 origin_badge({stream.origin for stream in session.streams().values()}),
-                is_backed_up(study, path),
+                is_backed_up(study, session),
             )
     except StresslabError:
         return SessionSummary(path, path.name, "cannot be read")

@@ -26,7 +26,7 @@ _RECORDER_WITHIN_S = 60.0
 
 def run_scorer(live: LiveSession) -> None:
     """Ends with the session, or when the recorder goes; the conductor then starts another."""
-    link, deadline = RecorderLink(live.ticket(), "scorer"), time.monotonic() + _RECORDER_WITHIN_S
+    link, deadline = RecorderLink(live, "scorer"), time.monotonic() + _RECORDER_WITHIN_S
     while link.status is None and live.is_open and time.monotonic() < deadline:
         link.receive(wait_s=0.1)
     if link.status is None:
@@ -104,5 +104,7 @@ class LiveScorer:
 
 
 if __name__ == "__main__":
-    with suppress(StresslabError):  # the session was discarded before this had loaded
+    with suppress(
+        StresslabError, FileNotFoundError
+    ):  # the session was discarded before this had loaded
         run_scorer(LiveSession(*map(Path, sys.argv[1:])))

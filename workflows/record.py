@@ -23,7 +23,7 @@ def record(
     """Until the seconds are recorded, every replay has ended, or Ctrl+C is pressed."""
     known = study.participant(code)
     recording = RunningRecording(claim_session(study, known or Participant(code=code), devices))
-    flowing = False
+    flowing, trouble = False, _Trouble(recording, on_message)
     try:
         clock = recording.wait_until_started()
         with Session(recording.path) as session:
@@ -31,6 +31,7 @@ def record(
             while clock.now_s() < ends_s and not recording.ended and not watch.all_ended():
                 recording.poll(wait_s=min(0.05, max(0, ends_s - clock.now_s())))
                 watch.report()
+                trouble.report()
                 if not flowing and (names := session.streams()):
                     flowing = True
                     on_data(recording.live.destination)
@@ -41,7 +42,8 @@ def record(
         pass
     finally:
         empty = not flowing and not (recording.clock and _has_samples(recording.path))
-        if problem := recording.finish_and_wait(discard=empty):
+        problem = recording.finish_and_wait(discard=empty, meanwhile=trouble.report)
+        if problem and recording.clock:
             on_message(problem)
         if empty and known is None:
             study.forget_participant(code)
@@ -53,7 +55,7 @@ def _has_samples(path: Path) -> bool:
 
 
 class _Watch:
-    """Passes on each change in a device's link, and any trouble with the recording."""
+    """Passes on each change in a device's link, and each stream that stops."""
 
     def __init__(
         self, session: Session, recording: RunningRecording, on_message: Callable[[str], None]
@@ -61,7 +63,6 @@ class _Watch:
         self._session, self._recording, self._on_message = session, recording, on_message
         self._seen = 0
         self._states: dict[str, str] = {}
-        self._trouble: str | None = None
         self.last_message = "Check the device."
 
     def all_ended(self) -> bool:
@@ -78,7 +79,17 @@ class _Watch:
             elif event.kind.startswith("stream_"):
                 self._on_message(f"{event.details['stream']}: {event.kind.removeprefix('stream_')}")
         self._seen = len(events)
-        trouble = self._recording.alarm() or self._recording.warning()
-        if trouble and trouble.partition(":")[0] != self._trouble:
-            self._on_message(trouble)
-        self._trouble = trouble and trouble.partition(":")[0]
+
+
+class _Trouble:
+    def __init__(self, recording: RunningRecording, on_message: Callable[[str], None]) -> None:
+        self._recording, self._on_message = recording, on_message
+        self._told: tuple[str, bool] | None = None
+
+    def report(self) -> None:
+        """Each kind of trouble once, and again if the end has to wait for it."""
+        text = self._recording.alarm() or self._recording.warning() or ""
+        kind = text.partition(":")[0], self._recording.finishing and bool(self._recording.alarm())
+        if text and kind != self._told:
+            self._on_message(text + " Waiting for that, to finish." * kind[1])
+        self._told = kind

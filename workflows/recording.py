@@ -5,10 +5,13 @@ import secrets
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
+
+import psutil
 
 from acquisition.link import Advance, Ended, Finish, RecorderLink
 from acquisition.sensors import split_spec
@@ -23,6 +26,9 @@ ALONE_LIMIT_S = 15 * 60.0  # long enough to restart a window, or to come back fr
 _LOW_DISK_BYTES = 500_000_000  # over an hour of speech and sensors
 _OVERDUE_S = 2.5
 _RESTART_EVERY_S = 1.0
+# Killing it loses what it holds in memory, so a slow disk gets this long to come back first.
+_HUNG_AFTER_S = 15.0
+_MOST_FAILED_STARTS = 3
 
 
 def new_seed() -> int:
@@ -60,6 +66,7 @@ def claim_session(
     rejoinable = facts.protocol_name and participant and real_time
     ticket = Ticket(
         header=facts,
+        study_folder=study.folder,
         real_time=real_time,
         music_file=study.settings.music_file,
         publish_to_lsl=study.settings.publish_to_lsl,
@@ -75,6 +82,7 @@ class Child:
         self._command = [sys.executable, "-P", "-m", module, str(live.study_folder), str(live.path)]
         self.process: subprocess.Popen[bytes] | None = None
         self._started_at = -_RESTART_EVERY_S
+        self.failures = 0  # in a row, not counting kills
 
     @property
     def running(self) -> bool:
@@ -85,6 +93,7 @@ class Child:
         if self.running or time.monotonic() - self._started_at < _RESTART_EVERY_S:
             return
         self._started_at = time.monotonic()
+        self.failures = self.failures + 1 if self.process and self.process.returncode > 0 else 0
         self.process = subprocess.Popen(
             [*self._command, *options],
             stdin=subprocess.DEVNULL,
@@ -109,12 +118,13 @@ class RunningRecording:
         if (lock := live.take("conductor", wait_s=0.2)) is None:
             raise StresslabError(f"Another Stresslab is running {live.path.name}; use that one.")
         self._lock = lock
-        self._link = RecorderLink(self.ticket, "conductor")
+        self._link = RecorderLink(live, "conductor")
         self.recorder = Child("acquisition.recorder", live)
         self.scorer = Child("workflows.live_scoring", live)
         self.clock: Clock | None = None  # set once the recorder has answered
         self.ended: Ended | None = None
         self.finishing = False
+        self._unheard_s, self._looked_at = 0.0, time.monotonic()
         self.is_rejoined = live.path.exists()
         if closing:
             self.finish()
@@ -140,6 +150,7 @@ class RunningRecording:
         link, before = self._link, self._link.status
         if not self.ended:
             link.receive(wait_s)
+            self._kill_if_hung(heard=link.status is not before)
             self._keep_running()
         if self.clock is None and link.status:
             real = SystemClock(link.status.clock_origin_s)
@@ -167,7 +178,8 @@ class RunningRecording:
             )
         real = isinstance(self.clock, SystemClock) and not self.finishing
         if self.clock and real and self.clock.now_s() - self.saved_until_s > _OVERDUE_S:
-            return "The recorder is not saving. It is restarted if it has died."
+            why = self._link.ended and self._link.ended.problem
+            return f"Nothing is being saved. {why or 'The recorder is being restarted.'}"
         return None
 
     def warning(self) -> str | None:
@@ -189,28 +201,44 @@ class RunningRecording:
     def finish(self, *, discard: bool = False) -> None:
         """Ask the recorder to end. Close any open Session first, so that it can become one file."""
         self.finishing = True
+        if self._link.ended and self._link.ended.failed and self.clock:
+            self._link.ended = None  # it failed to go on, but may well be able to close
         self.sync_clock()
         self._link.send(Finish(discard))
 
-    def finish_and_wait(self, *, discard: bool = False) -> str | None:
-        """Returns what went wrong with putting the session away, if anything did."""
+    def finish_and_wait(
+        self, *, discard: bool = False, meanwhile: Callable[[], None] = lambda: None
+    ) -> str | None:
+        """Returns what went wrong, if anything did."""
         self.finish(discard=discard)
         while not self.ended:
-            self._link.receive(wait_s=0.1)
-            self._keep_running()
-        return self.ended.problem if self.clock or not self.ended.failed else None
+            with suppress(StresslabError):
+                self.poll(wait_s=0.1)
+            meanwhile()
+        return self.ended.problem
+
+    def _kill_if_hung(self, *, heard: bool) -> None:
+        # Time in which this process itself stood still, or the computer slept, does not count.
+        passed_s, self._looked_at = min(1, time.monotonic() - self._looked_at), time.monotonic()
+        status = self._link.status
+        busy = status is None or status.final or not (self._link.connected and self._link.answered)
+        self._unheard_s = 0 if heard or busy else self._unheard_s + passed_s
+        if status and self._unheard_s > _HUNG_AFTER_S:
+            with suppress(psutil.NoSuchProcess):
+                psutil.Process(status.pid).kill()
 
     def _keep_running(self) -> None:
         link, live = self._link, self.live
+        mid_session = self.clock is not None and not self.finishing
         if link.connected:
             if link.status and link.status.wants_scorer and not link.ended:
                 self.scorer.start()
         elif self.recorder.running or live.has("recorder"):
             pass
-        elif link.ended or not live.is_open:
+        elif not live.is_open or (link.ended and not (link.ended.failed and mid_session)):
             self._end(link.ended or Ended(None))
-        elif self.clock is None and self.recorder.process and self.recorder.process.returncode > 0:
-            self._end(Ended("The recorder could not start; run stresslab doctor.", failed=True))
+        elif self.recorder.failures >= _MOST_FAILED_STARTS and not mid_session:
+            self._end(Ended("The recorder cannot start; run stresslab doctor.", failed=True))
         else:
             origin = [f"--origin={getattr(self.clock, 'origin_s', 0)!r}"] if self.clock else []
             self.recorder.start(*origin, *["--closing"] * self.finishing)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from study.errors import StresslabError
+from study.events import hand_is_in
 from study.folder import Study
 from study.live import LiveSession, unfinished
 from study.session.reader import Session
@@ -21,6 +22,7 @@ class CutOff:
     title: str
     detail: str
     can_rejoin: bool = False
+    must_rejoin: bool = False  # finishing would silence an alarm that may be needed
 
 
 def abandoned(study: Study) -> list[LiveSession]:
@@ -46,10 +48,18 @@ def describe_cut_off(live: LiveSession) -> CutOff:
         )
         recent = datetime.now().astimezone() - saved_at < _RESUMABLE_FOR
         can_rejoin = session.guided and recent and not header.rehearsal
-        return CutOff(live, f"{title} was cut off{where}", state, can_rejoin)
+        if immersed := hand_is_in(session.events()) and recent:
+            state = "If the hand is still in the water, take it out now. Then rejoin."
+        armed = immersed and can_rejoin and live.has("recorder")
+        return CutOff(live, f"{title} was cut off{where}", state, can_rejoin, armed)
     return CutOff(live, f"{live.path.stem} was cut off", "It cannot be rejoined.")
 
 
 def close_session(live: LiveSession) -> str | None:
     """Returns what went wrong, if anything did."""
-    return RunningRecording(live, closing=True).finish_and_wait()
+    if (cut_off := describe_cut_off(live)).must_rejoin:
+        return f"{cut_off.title}. {cut_off.detail}"
+    try:
+        return RunningRecording(live, closing=True).finish_and_wait()
+    except StresslabError as error:
+        return str(error)

@@ -22,6 +22,7 @@ from study.events import Event
 from study.folder import Study
 from study.live import LiveSession, Ticket
 from study.session.reader import Session
+from study.session.salvage import repair
 from study.session.writer import Row, consolidate, create_session
 
 
@@ -36,7 +37,7 @@ def main() -> None:
     if not live.is_open or (lock := live.take("recorder", wait_s=2)) is None:
         return
     ticket = live.ticket()
-    switchboard = Switchboard(ticket)
+    switchboard = Switchboard(live)
     try:
         outcome = _run(live, ticket, switchboard, options.origin, options.closing)
     except (StresslabError, OSError, sqlite3.Error) as error:
@@ -60,6 +61,8 @@ def _run(
     if closing and not (live.path.exists() or live.has_come_home):
         live.discard()  # it was cut off before its file was made
         return Ended(None)
+    if live.path.exists():
+        repair(live.path)
     if not _is_finished(live):
         clock, history, sensors, opening = (
             _resume(live, ticket, origin_s, closing) if live.path.exists() else _begin(live, ticket)
@@ -144,6 +147,11 @@ def _keep_awake(ticket: Ticket) -> None:
 
 def _put_away(live: LiveSession) -> str | None:
     """Into the study, and into its backup. Returns what went wrong, if anything did."""
+    if not live.folder.exists():
+        return (
+            "The study’s folder was moved or renamed during the session. The session is safe in it:"
+            " open the study in its new place to finish it."
+        )
     try:
         if live.path.exists():
             consolidate(live.path)

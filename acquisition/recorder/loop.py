@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -174,6 +175,7 @@ class Recorder:
                 wants_scorer=not (self._scorer_done or self._switchboard.has("scorer")),
                 free_bytes=saver.free_bytes,
                 failure=saver.failure,
+                pid=os.getpid(),
             )
             caller.line.send(status)
         return saved

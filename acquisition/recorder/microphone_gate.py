@@ -28,7 +28,9 @@ class MicrophoneGate:
         spans = [(a, b) for a, b in self._open_spans if a <= audio.last_s and b > audio.first_s]
         times_s = np.linspace(audio.first_s, audio.last_s, len(audio.samples) if spans else 0)
         return [
-            audio.part(i, j) for i, j in (np.searchsorted(times_s, span) for span in spans) if j > i
+            audio.part(i, j)
+            for i, j in (np.searchsorted(times_s, span).tolist() for span in spans)
+            if j > i
         ]
 
     def levels(self, audio: Chunk) -> list[Chunk]:

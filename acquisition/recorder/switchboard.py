@@ -12,7 +12,7 @@ from multiprocessing.connection import Listener
 from pathlib import Path
 
 from acquisition.link import Hello, HungUp, Line, Message, Peer, Save, address_of
-from study.live import Ticket
+from study.live import LiveSession
 
 
 @dataclass
@@ -24,11 +24,11 @@ class Caller:
 
 
 class Switchboard:
-    def __init__(self, ticket: Ticket) -> None:
+    def __init__(self, live: LiveSession) -> None:
         """The caller must hold the recorder's lock: a socket left at the address is then stale."""
         if os.name != "nt":
-            Path(address_of(ticket)).unlink(missing_ok=True)
-        self._listener = Listener(address_of(ticket), backlog=8, authkey=ticket.key.encode())
+            Path(address_of(live)).unlink(missing_ok=True)
+        self._listener = Listener(address_of(live), backlog=8, authkey=live.ticket().key.encode())
         self._inbox: queue.SimpleQueue[tuple[Line, Message]] = queue.SimpleQueue()
         self._closed = False
         self.callers: dict[Line, Caller] = {}

@@ -7,6 +7,7 @@ from study.signals import Chunk
 
 # The slowest devices send once a second, and can be 0.6 s late with it.
 _STALLED_AFTER_S = 2.2
+_BEATS_STALLED_AFTER_S = 2.7  # a slow heart leaves every other packet without a beat
 _UNWATCHED = ("hr", "br")  # devices leave these out whenever they are unsure
 
 
@@ -33,6 +34,8 @@ class Watchdog:
             return
         watched = self._streams.setdefault(name, _Watched(0, chunk.arrival_s, chunk.arrival_s))
         watched.patience_s = max(_STALLED_AFTER_S, 2.2 * chunk.stream.period_s)
+        if chunk.stream.channel == "rr":
+            watched.patience_s = _BEATS_STALLED_AFTER_S
         watched.arrived_s = chunk.arrival_s
         # A real microphone always hears a little noise; exact zeros mean that it is cut off.
         if chunk.stream.channel != "audio" or chunk.samples.any():

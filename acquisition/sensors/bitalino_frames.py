@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -70,38 +71,52 @@ class BitalinoDecoder:
         buffer += data
         while len(buffer) - start >= size:
             frame = parse_frame(bytes(buffer[start : start + size]), len(self._streams))
-            if frame and (not self._run or frame.sequence == (self._run[-1].sequence + 1) % 16):
+            if frame and self._goes_on(frame):
                 self._run.append(frame)
                 start += size
                 if len(self._run) >= _FRAMES_A_PACKET + _RUN:
                     packets += self._give(_FRAMES_A_PACKET)
-            elif self._run:
-                # The last frame or two may already be made of the damaged bytes.
-                if self._in_step or len(self._run) > 2 * _RUN:
-                    packets += self._give(len(self._run) - 2)
-                self._bytes_since += size * len(self._run) + 1
-                self._run, self._in_step = [], False
-                start += 1
-            else:
-                start, self._bytes_since = start + 1, self._bytes_since + 1
+                continue
+            # The last few frames may already be made of the damaged bytes.
+            if self._in_step or len(self._run) > 3 * _RUN:
+                packets += self._give(len(self._run) - _RUN)
+            self._bytes_since += size * len(self._run) + 1
+            self._run, self._in_step = [], False
+            start += 1
         del buffer[:start]
         return packets
 
+    def _goes_on(self, frame: Frame) -> bool:
+        """The device skips frames when its buffer is full, but two skips in a row are noise."""
+        sequences = [earlier.sequence for earlier in (*self._run[-2:], frame)]
+        steps = [(after - before) % 16 for before, after in pairwise(sequences)]
+        return 0 not in steps and (len(steps) < 2 or 1 in steps)
+
     def _give(self, count: int) -> list[Packet]:
-        if not self._in_step:
-            del self._run[:2]  # and the first may be, too
-            self._bytes_since += 2 * self._size
-            count -= 2
         frames, self._run = self._run[:count], self._run[count:]
-        # The sequence gives the loss less any sixteens; the bytes that were passed over give those.
-        lost = (frames[0].sequence - self._position - 1) % 16
-        lost += 16 * max(0, round((self._bytes_since / self._size - lost) / 16))
-        self._position += lost + len(frames)
-        self._in_step, self._bytes_since = True, 0
-        counts = np.array([frame.analog for frame in frames], np.int16)
+        doubtful = 0 if self._in_step else _RUN  # so may the first few
+        self._bytes_since += doubtful * self._size
+        self._in_step = True
+        stretches: list[list[Frame]] = [[]]
+        ends = [self._position]
+        for frame in frames[doubtful:]:
+            # The sequence gives the loss less any sixteens; the bytes passed over give those.
+            lost = (frame.sequence - self._position - 1) % 16
+            lost += 16 * max(0, round((self._bytes_since / self._size - lost) / 16))
+            self._position, self._bytes_since = self._position + lost + 1, 0
+            if lost:  # this frame may be the halves of two
+                stretches.append([])
+                ends.append(self._position)
+            else:
+                stretches[-1].append(frame)
+                ends[-1] = self._position
         return [
-            Packet(
-                stream, (column << 10 - width) - SENSORS[stream.channel][2], self._position * 10**6
+            Packet(stream, (column << 10 - width) - SENSORS[stream.channel][2], end * 10**6)
+            for stretch, end in zip(stretches, ends, strict=True)
+            for stream, column, width in zip(
+                self._streams,
+                np.array([f.analog for f in stretch], np.int16).T,
+                _WIDTHS,
+                strict=False,
             )
-            for stream, column, width in zip(self._streams, counts.T, _WIDTHS, strict=False)
         ]

@@ -4,11 +4,12 @@ from abc import abstractmethod
 from collections import defaultdict
 from typing import Protocol
 
-from acquisition.device_clock import STAMPED, DeviceClock, Packet
+from acquisition.device_clock import BEATS, STAMPED, DeviceClock, Packet
 from acquisition.sensor import LiveSensor, Port
 
 RETRY_S = 1.0
 _SILENT_FOR_S = 6.0
+_REPEAT_WITHIN_S = 0.25
 
 
 class Decoder(Protocol):
@@ -27,6 +28,7 @@ class LinkedSensor(LiveSensor):
         self.address = address.strip()
         self._clocks: dict[str, DeviceClock] = defaultdict(lambda: DeviceClock(self.steadiness))
         self._heard_at_s = 0.0
+        self._last_data = b""
 
     @abstractmethod
     def new_decoder(self) -> Decoder: ...
@@ -40,6 +42,11 @@ class LinkedSensor(LiveSensor):
     def received(self, port: Port, data: bytes) -> None:
         arrival_s = port.clock.now_s()
         port.trace(data)
+        # Beats carry no stamp by which the clock could tell a repeat, and none comes this soon.
+        repeated = data == self._last_data and arrival_s - self._heard_at_s < _REPEAT_WITHIN_S
+        self._last_data = data
+        if repeated and self.steadiness is BEATS:
+            return
         for packet in self.decoder.feed(data):
             self._heard_at_s = arrival_s
             if chunk := self._clocks[packet.stream.channel].place(packet, arrival_s):

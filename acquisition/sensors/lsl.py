@@ -15,6 +15,7 @@ from study.formats.channels import Label
 from study.signals import Floats, Stream
 
 _STRING_FORMAT = 3
+_MOST_JITTER_S = 0.25
 _PULL_EVERY_S = 0.04
 _SILENT_FOR_S = 6.0
 _MOST_VALUES_A_SECOND = 1_000_000
@@ -70,22 +71,29 @@ def sources_of(info: Any, device: str, as_channel: str) -> list[Source]:
 class Unjitter:
     """Counts samples at the stated rate, since many programs stamp a whole burst as it arrives.
 
-    A stamp far from the count is a gap or a reset clock, and the count starts again from it.
+    A loss only ever makes a stamp late, whereas jitter makes some early too. So the earliest stamp
+    so far tells how late one must be to mean a gap.
     """
 
     def __init__(self, rate_hz: float | None) -> None:
         self._period_s = 1 / rate_hz if rate_hz else 0.0
         self._last_stamp_s: float | None = None
-        self._counted_s = 0.0
+        self._counted_s = self._jitter_s = 0.0
 
     def runs(self, stamps_s: Floats) -> list[tuple[slice, int, bool]]:
         """Each unbroken part, its last sample's nanoseconds, and whether the clock was reset."""
         if not self._period_s:
             return [(slice(i, i + 1), round(s * 1e9), False) for i, s in enumerate(stamps_s)]
-        before_s = stamps_s[0] if self._last_stamp_s is None else self._last_stamp_s
+        before_s = (
+            stamps_s[0] - self._period_s if self._last_stamp_s is None else self._last_stamp_s
+        )
         steps_s = np.diff(stamps_s, prepend=before_s) - self._period_s
         self._last_stamp_s = stamps_s[-1]
-        broken = np.abs(steps_s) > max(0.1, 2 * self._period_s)
+        reset = steps_s < -max(_MOST_JITTER_S, 2 * self._period_s)
+        self._jitter_s = max(self._jitter_s, -steps_s[~reset].min(initial=0))
+        broken = reset | (
+            steps_s > max(0.5 * self._period_s, min(4 * self._jitter_s, _MOST_JITTER_S))
+        )
         starts = sorted({0, *np.flatnonzero(broken).tolist()})
         runs = []
         for start, stop in zip(starts, [*starts[1:], len(stamps_s)], strict=True):
@@ -94,7 +102,7 @@ class Unjitter:
                 (
                     slice(start, stop),
                     round(self._counted_s * 1e9),
-                    steps_s[start] < 0 and broken[start],
+                    bool(reset[start]),
                 )
             )
         return runs

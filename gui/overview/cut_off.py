@@ -31,10 +31,12 @@ class CutOffSessions(QWidget):
         for cut_off in map(describe_cut_off, found[:_MOST_SHOWN]):
             words = label(cut_off.title, "heading", wrap=True), label(cut_off.detail, wrap=True)
             actions = [button("Finish and keep it", partial(self.end.emit, cut_off.live))]
+            if cut_off.must_rejoin:
+                actions.clear()
             if cut_off.can_rejoin:
                 actions.append(button("Rejoin", partial(self.rejoin.emit, cut_off.live), "primary"))
             offer = card(row((column(*words, gap=2), 1), *actions))
-            offer.setProperty("tone", "caution")
+            offer.setProperty("tone", "danger" if cut_off.must_rejoin else "caution")
             offers.addWidget(offer)
         fill(self, offers)
         if not found:

@@ -82,7 +82,7 @@ def _clock_seconds(cells: pd.Series, label: Label) -> Floats:
     )
     half_day = parts[3].str.lower().fillna("").to_numpy()
     hours = np.where(half_day == "", hours, hours % 12 + 12 * (half_day == "pm"))
-    times_s: Floats = hours * 3600 + minutes * 60 + secs
+    times_s = np.asarray(hours * 3600 + minutes * 60 + secs, np.float64)
     present = ~np.isnan(times_s)
     past_midnight = np.diff(times_s[present], prepend=0) < -_DAY_S / 2
     times_s[present] += _DAY_S * np.cumsum(past_midnight)

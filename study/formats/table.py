@@ -157,7 +157,7 @@ def _from_zero(times_s: Floats, rows: pd.Index) -> Floats:
         raise CellError("time runs backwards; sort the rows by time", rows[present][1:][back][0])
     if known_s[-1] - known_s[0] > LONGEST_RECORDING_S:
         raise CellError("the times span over 31 days; check the time column's unit")
-    return np.where(present, np.round(times_s - known_s[0], 6), np.nan)
+    return np.asarray(np.where(present, np.round(times_s - known_s[0], 6), np.nan), np.float64)
 
 
 def _interval_column(values_ms: Floats, times_s: Floats | None) -> Column:

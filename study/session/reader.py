@@ -5,7 +5,6 @@ import json
 import math
 import sqlite3
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -19,7 +18,7 @@ from study.errors import StresslabError
 from study.events import Event, Step, apply_event
 from study.recording import Recording
 from study.scores import Score, Verdict, Vitals
-from study.session.salvage import missing_bytes, salvage
+from study.session.salvage import missing_bytes, read_file_header, salvage
 from study.session.schema import APPLICATION_ID, FORMAT_VERSION, LONGEST_CHUNK_S, Header
 from study.signals import Signal, Span, Stream
 
@@ -48,9 +47,10 @@ class Session(Recording):
         self._steps: list[Step] = []
         self._scores: dict[float, Score] = {}
         self._last_event_id = self._last_score_id = 0
+        self._ended_s: float | None = None
         self._fits: dict[int, ClockFit] = {}
         try:
-            file_header = _file_header(path)
+            file_header = read_file_header(path)
             self._log_is_missing = file_header[_WAL_FLAG_OFFSET:][:1] == b"\x02"
             self._missing_bytes = missing_bytes(file_header, path.stat().st_size)
             self._db = (
@@ -153,8 +153,8 @@ class Session(Recording):
     def end_s(self) -> float:
         """When the recorder stopped or, until it has, the last moment with anything saved."""
         events = self.events()
-        if self.finished:
-            return events[-1].time_s
+        if self._ended_s is not None:
+            return self._ended_s
         return max([super().end_s(), *(event.time_s for event in events)])
 
     def events(self) -> list[Event]:
@@ -164,6 +164,8 @@ class Session(Recording):
             self._last_event_id, time_s, kind, details = row
             self._events.append(Event(time_s, kind, json.loads(details)))
             apply_event(self._steps, self._events[-1])
+            if kind == "recording_end":
+                self._ended_s = time_s
         return self._events
 
     def steps(self) -> list[Step]:
@@ -201,8 +203,8 @@ class Session(Recording):
 
     @property
     def finished(self) -> bool:
-        events = self.events()
-        return bool(events) and events[-1].kind == "recording_end"
+        self.events()
+        return self._ended_s is not None
 
     def warnings(self) -> list[str]:
         if self._missing_bytes:
@@ -249,14 +251,3 @@ class Session(Recording):
         if not (rows := self._rows(query, *parameters)):
             raise StresslabError(f"{self.path} is damaged; try another copy of it.")
         return rows[0][0]
-
-
-def _file_header(path: Path) -> bytes:
-    """Empty while the session has a write-ahead log, in which a newer header may be."""
-    log = path.with_name(f"{path.name}-wal")
-    # Closing a file also drops this process's locks on it, so leave one that is in use alone.
-    with suppress(FileNotFoundError):
-        if log.stat().st_size:
-            return b""
-    with path.open("rb") as file:
-        return file.read(100)

@@ -4,13 +4,24 @@ import os
 import shutil
 import sqlite3
 import tempfile
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from study.session.schema import TABLES
 
 # Far more than the rows on one page, so a run this long means that the table has ended.
 _MOST_UNREADABLE_IN_A_ROW = 5000
+
+
+def read_file_header(path: Path) -> bytes:
+    """Empty while the session has a write-ahead log, in which a newer header may be."""
+    log = path.with_name(f"{path.name}-wal")
+    # Closing a file also drops this process's locks on it, so leave one that is in use alone.
+    with suppress(FileNotFoundError):
+        if log.stat().st_size:
+            return b""
+    with path.open("rb") as file:
+        return file.read(100)
 
 
 def missing_bytes(file_header: bytes, size: int) -> int:
@@ -42,6 +53,17 @@ def salvage(path: Path, file_header: bytes) -> sqlite3.Connection:
                 _copy_rows(damaged, rescued, table)
     rescued.execute("DELETE FROM streams WHERE id NOT IN (SELECT stream FROM chunks)")
     return rescued
+
+
+def repair(path: Path) -> None:
+    """Make a file that was cut short writable again. The damaged one stays beside it."""
+    if missing_bytes(file_header := read_file_header(path), path.stat().st_size):
+        draft = path.with_name(f"{path.name}.repaired")
+        with closing(salvage(path, file_header)) as rescued, closing(sqlite3.connect(draft)) as db:
+            rescued.commit()
+            rescued.backup(db)
+        shutil.copyfile(path, path.with_name(f"{path.name}.damaged"))
+        draft.replace(path)
 
 
 def _page_bytes(file_header: bytes) -> int:

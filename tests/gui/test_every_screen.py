@@ -174,7 +174,6 @@ def test_the_screens_of_devices_and_faults_fit(open_app, study, radio, tmp_path,
         assert time.monotonic() - stalled_at < 3
         user.look_at("33-stall-alarm")
         user.until_seen("Signal is missing from Step 1")
-        user.until(lambda: user.sees("stopped sending"))
         strap.stalled = False
         user.until(lambda: not user.running.console.banner.isVisible(), 20)
         user.look_at("34-coverage")

@@ -78,3 +78,14 @@ def test_however_often_it_is_cut_off_each_task_is_done_and_no_hand_goes_in_twice
     assert len(bench.logged("hand_in")) == len(bench.logged("hand_out")) == 2
     assert [s.name for s in bench.steps if s.stress is not None] == ["s1", "s2", "s4", "s5"]
     assert all(step.end_s is not None for step in bench.steps)
+
+
+def test_an_emergency_in_the_water_still_rules_out_the_next_immersion_after_a_second_crash():
+    bench = Bench(COLD, RATED, COLD)
+    bench.play_until(lambda: bench.logged("hand_in"))
+    bench.crash_and_rejoin()
+    bench.engine.emergency()
+    bench.engine.act("go_on")
+    bench.crash_and_rejoin()
+    bench.people.play()
+    assert len(bench.logged("hand_in")) == 1

@@ -14,7 +14,8 @@ class Strap(Peripheral):
 
     def subscribed(self, uuid):
         def send(count):
-            self.notify(uuid, struct.pack("<BBHH", 0x16, 120, 500 + count, 524 - count))
+            for _ in range(2):  # a radio may deliver a notification twice
+                self.notify(uuid, struct.pack("<BBHH", 0x16, 120, 500 + count, 524 - count))
 
         self.every(uuid, 1, send)
 

@@ -90,3 +90,29 @@ def test_a_backup_cannot_go_inside_its_study_or_be_restored_over_another(
 def test_synced_folders_are_known_by_name_or_marker(tmp_path, folder, remote):
     (tmp_path / "shared" / ".stfolder").mkdir(parents=True)
     assert is_remote(tmp_path / folder) == remote
+
+
+def test_a_lost_session_is_noticed_and_its_successor_gets_a_copy_of_its_own(study, backed_up):
+    session, copy = backed_up
+    original = session.read_bytes()
+    session.unlink()
+    assert "not in the study" in back_up(study).problems[0]
+    assert record(study).ended.problem is None
+    assert copy.read_bytes() == original and len(Study(backup_of(study)).sessions()) == 2
+
+
+@pytest.mark.parametrize("name", ["study.json", "sub-P01/participant.json"])
+def test_a_damaged_document_is_not_backed_up_and_is_mended(study, backed_up, name):
+    original = (study.folder / name).read_bytes()
+    (study.folder / name).write_text("")
+    assert "is damaged" in back_up(study).problems[0]
+    restore(backup_of(study), study.folder)
+    assert (study.folder / name).read_bytes() == original
+
+
+def test_an_open_app_does_not_undo_a_setting_made_elsewhere(study, tmp_path):
+    set_backup_folder(Study(study.folder), tmp_path / "drive")
+    study.settings.setup.operator = "AB"
+    study.save_settings()
+    settings = Study(study.folder).settings
+    assert (settings.backup_folder, settings.setup.operator) == (tmp_path / "drive", "AB")

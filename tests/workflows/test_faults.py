@@ -1,8 +1,10 @@
 """What goes wrong in a lab, done to the real processes."""
 
+import os
 import random
 import resource
 import shutil
+import signal
 import time
 
 import numpy as np
@@ -50,6 +52,7 @@ def test_the_cold_water_alarm_sounds_with_the_window_dead(study, sound):
         wait_for(lambda: logged(app.path, "hand_in"))
         app.kill("window")
         assert not heard().any()
+        assert "take it out now" in close_session(abandoned(study)[0])
         wait_for(lambda: np.count_nonzero(heard()) > RATE_HZ)
 
 
@@ -158,7 +161,7 @@ def test_a_synced_study_is_recorded_locally_and_moved_in_when_finished(tmp_path)
         assert not local.is_relative_to(study.folder) and not list(study.folder.rglob("*-wal"))
         with Session(recording.live.destination) as placeholder:
             assert "moves here" in placeholder.warnings()[0]
-    assert list(local.parent.iterdir()) == []
+    assert not local.parent.exists()
     assert sorted(p.name for p in recording.path.parent.iterdir()) == [
         local.name,
         "participant.json",
@@ -179,3 +182,55 @@ def test_if_the_share_is_gone_at_the_end_the_session_waits_here_for_it(study, tm
     assert close_session(waiting) is None and abandoned(study) == []
     with Session(study.sessions()[0]) as session:
         assert session.extent("ecg")[1] == pytest.approx(5)
+
+
+def test_a_copy_of_a_study_neither_ends_nor_takes_the_original_s_session(study, tmp_path):
+    with conducting(study, SPEECH, real_time=True) as (_, recording):
+        copy = Study(shutil.copytree(study.folder, tmp_path / "copy"))
+        assert close_session(abandoned(copy)[0]) is None
+        saved_until_s = recording.clock.now_s()
+        polling_until(recording, lambda: recording.saved_until_s > saved_until_s)
+        assert not recording.ended
+
+    study.settings.record_locally = True
+    study.save_settings()
+    twin = Study(shutil.copytree(study.folder, tmp_path / "twin"))
+    with LoneWindow(study, SPEECH):
+        pass
+    wait_for(lambda: abandoned(study))
+    assert abandoned(twin) == []
+
+
+def test_moving_in_never_overwrites_a_session_that_another_computer_synced_meanwhile(study):
+    study.settings.record_locally = True
+    with conducting(study, SPEECH) as (_, recording):
+        (theirs := recording.live.destination).write_bytes(b"their visit 1")
+    assert theirs.read_bytes() == b"their visit 1"
+    with Session(recording.path) as ours:
+        assert ours.finished and set(study.sessions()) == {theirs, ours.path}
+
+
+def test_a_hung_recorder_is_replaced(study, monkeypatch):
+    monkeypatch.setattr(recording_module, "_HUNG_AFTER_S", 3)
+    with conducting(study, SPEECH, real_time=True) as (engine, recording):
+        recording.recorder.process.send_signal(signal.SIGSTOP)
+        engine.mark()
+        assert "Nothing is being saved" in polling_until(recording, recording.alarm)
+        polling_until(recording, lambda: not recording.alarm())
+    assert (
+        len(logged(recording.path, "marker"))
+        == len(logged(recording.path, "recorder_restarted"))
+        == 1
+    )
+
+
+def test_recover_finishes_a_cut_off_session_even_if_its_file_is_cut_short_too(study, stresslab):
+    with LoneWindow(study, SPEECH) as app:
+        time.sleep(2.5)
+    for ending in ("-wal", "-shm"):
+        app.path.with_name(app.path.name + ending).unlink()
+    os.truncate(app.path, app.path.stat().st_size - 5000)
+    done = stresslab("recover", study.folder)
+    assert (done.returncode, done.stdout.strip(), abandoned(study)) == (0, str(app.path), [])
+    with Session(app.path) as session:
+        assert session.finished and session.extent("ecg")[1] > 1

@@ -234,3 +234,12 @@ def test_rubbish_never_crashes_a_decoder_or_gives_a_value_that_is_not_finite(mak
 )
 def test_a_stream_of_noise_gives_no_samples(kind, noise):
     assert fed(BYTE_STREAMS[kind][0](), in_pieces(noise, 0)) == []
+
+
+def test_a_bitalino_that_skips_frames_keeps_nearly_all_the_others_in_their_places():
+    chance = random.Random(0)
+    sent = {n: frame for n, frame in enumerate(bitalino_ramp(1000)) if chance.random() > 0.05}
+    packets = fed(BYTE_STREAMS["bitalino"][0](), sent.values(), "eda")
+    found = samples_of(packets)
+    assert found[-1] > 940 and len(found) > 0.85 * sum(n <= found[-1] for n in sent)
+    assert {packet.device_ns // 10**6 - packet.samples[-1] for packet in packets} == {0}
