@@ -63,6 +63,9 @@ def open_for_review(app, path):
         before = time.perf_counter()
         app.processEvents()
         longest_s = max(longest_s, time.perf_counter() - before)
+    time.sleep(0.05)  # the last redraw waits this long for more to change
+    app.processEvents()
+    app.processEvents()
     drawn_s = time.perf_counter() - started
     review.close()
     return usable_s, drawn_s, longest_s

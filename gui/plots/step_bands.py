@@ -49,4 +49,4 @@ class StepBands(pg.GraphicsObject):
                 title = painter.fontMetrics().elidedText(
                     step.title, Qt.TextElideMode.ElideRight, int(room.width())
                 )
-                painter.drawText(room, title)
+                painter.drawText(room, Qt.TextFlag.TextSingleLine, title)

@@ -154,7 +154,10 @@ def _step_row(step: Step) -> list[str]:
 
 
 def _notes(session: Session, marks: list[Event]) -> str:
-    timed = [(d.time_s, f"▲ {d.reason}") for d in deviations(session)]
+    timed = [
+        (found.time_s, f"▲ {found.reason}" + (f" ({found.step})" if found.step else ""))
+        for found in deviations(session)
+    ]
     timed += [
         (mark.details.get("about_s", mark.time_s), mark.details.get("text", "Marker"))
         for mark in marks

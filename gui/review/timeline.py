@@ -11,6 +11,7 @@ from PySide6.QtCore import QEvent, Qt, QTimer, Signal
 
 from gui.look.theme import font, look, px
 from gui.look.widgets import is_restyling
+from gui.plots.envelope import envelope
 from gui.plots.lanes import TITLES, Curves, bare_plot, fit_height, style_axis, title_of
 from gui.plots.step_bands import StepBands
 from gui.plots.stress import StressPlot
@@ -43,7 +44,8 @@ class Timeline(pg.GraphicsLayoutWidget):
         )
         top = self._add_plot("Stress" if with_scores else "Self-reports", "0 to 100", share=3)
         self.stress = StressPlot(top)
-        self.stress.show(session.scores() * with_scores, session.steps(), self._end_s)
+        self._scores = session.scores() if with_scores else []
+        self._rates = np.array(session.heart_rates()).reshape(-1, 2)
         self._marks = [pg.InfiniteLine(mark.details.get("about_s", mark.time_s)) for mark in marks]
         for line in self._marks:
             top.addItem(line)
@@ -69,6 +71,7 @@ class Timeline(pg.GraphicsLayoutWidget):
         for plot in self._plots:
             plot.vb.sigXRangeChanged.connect(self._follow)
         self.scene().sigMouseClicked.connect(self._click)
+        self._curves_drawn_for: object = None
         self.zoom_to(0, self._end_s)
 
     def visible(self) -> tuple[float, float]:
@@ -111,12 +114,9 @@ class Timeline(pg.GraphicsLayoutWidget):
 
     def _add_heart_rate(self, *, time_axis: bool) -> Curves:
         plot = self._add_plot("Heart rate", "beats/min", time_axis=time_axis)
-        curves = Curves(plot.vb, "rr", width_px=2)
-        if rates := [(time_s, bpm) for time_s, bpm, _ in self._session.rates() if bpm]:
-            times_s, rates_bpm = np.array(rates).T
-            curves.show(times_s, rates_bpm, 1.5 * SCORE_INTERVAL_S)
+        if len(rates_bpm := self._rates[:, 1]):
             fit_height(plot, np.floor(rates_bpm.min()), np.ceil(rates_bpm.max()))
-        return curves
+        return Curves(plot.vb, "rr", width_px=2)
 
     def _restyle(self) -> None:
         self.setBackground(look().card)
@@ -159,6 +159,21 @@ class Timeline(pg.GraphicsLayoutWidget):
     def _draw(self) -> None:
         for lane in self.lanes.values():
             lane.draw(*self.visible(), self.width())
+        if (view := (self.visible(), self.width())) != self._curves_drawn_for:
+            self._curves_drawn_for = view
+            self._draw_curves()
+
+    def _draw_curves(self) -> None:
+        """Only what is in view, and no finer than a thick line can show."""
+        start_s, end_s = self.visible()
+        start_s, end_s = start_s - 2 * SCORE_INTERVAL_S, end_s + 2 * SCORE_INTERVAL_S
+        bin_s = 4 * (end_s - start_s) / max(self.width(), 100)
+        scores = [score for score in self._scores if start_s <= score.time_s <= end_s]
+        every = max(1, int(bin_s / SCORE_INTERVAL_S))
+        self.stress.show(scores, self._session.steps(), self._end_s, every=every)
+        first, stop = np.searchsorted(self._rates[:, 0], (start_s, end_s))
+        times_s, rates_bpm = envelope(self._rates[first:stop, 0], self._rates[first:stop, 1], bin_s)
+        self._heart_rate.show(times_s, rates_bpm, 1.5 * SCORE_INTERVAL_S + bin_s)
 
     def _click(self, event: MouseClickEvent) -> None:
         time_s = self._plots[0].vb.mapSceneToView(event.scenePos()).x()

@@ -78,6 +78,7 @@ class Console(QWidget):
             who, self._protocol, self._badge, 1, self._saved, self.microphone, emergency, gap=14
         )
         signals, steps = (Pane(card(column(panel), 12)) for panel in (self.signals, self.steps))
+        self._signals_card = signals
         main = column(
             (Pane(self.prompt), 42),
             (row((signals, 1), (self._stress_card, 1), (self._coverage_card, 1)), 58),
@@ -103,6 +104,7 @@ class Console(QWidget):
         )
         debriefing = engine.prompt.mood == "debrief"
         self._stress_card.setVisible(not (hidden or debriefing))
+        self._signals_card.setVisible(not debriefing)
         self._coverage_card.setVisible(debriefing)
         if engine.run.one_screen:
             show_text(

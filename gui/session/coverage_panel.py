@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QHeaderView, QTreeWidgetItem, QWidget
 
 from gui.look.theme import font, look
 from gui.look.widgets import column, fill, label, table
@@ -16,6 +16,8 @@ class CoveragePanel(QWidget):
         super().__init__()
         self.tree = table(["Step"], compact=True)
         self.tree.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.tree.header().setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
+        self.tree.header().setStretchLastSection(True)
         self._names: list[str] = []
         fill(self, column(label("Signal coverage", "heading"), self.tree, gap=2))
 

@@ -26,6 +26,7 @@ class StepList(QWidget):
         super().__init__()
         self._engine = engine
         self._shown: object = None
+        self._current_row: QTreeWidgetItem | None = None
         self.tree = table(["", "Step", "Time"], stretching=1, header=False, compact=True)
         self.tree.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tree.header().setMinimumSectionSize(0)
@@ -45,14 +46,12 @@ class StepList(QWidget):
     def refresh(self) -> None:
         engine, left_s = self._engine, self._engine.seconds_left()
         if (state := (engine.step, dict(engine.run.outcomes), look())) != self._shown:
-            self._shown = state
+            self._shown, self._current_row = state, None
             self.tree.clearSelection()
             for step, item in zip(engine.protocol.steps, self._rows, strict=True):
                 self._describe(step, item)
-        if engine.step and left_s is not None:
-            self._rows[engine.protocol.steps.index(engine.step)].setText(
-                2, minutes(math.ceil(left_s))
-            )
+        if self._current_row and left_s is not None:
+            self._current_row.setText(2, minutes(math.ceil(left_s)))
 
     def _describe(self, step: StepSpec, item: QTreeWidgetItem) -> None:
         current, outcome = step is self._engine.step, self._engine.run.outcomes.get(step.name)
@@ -66,4 +65,5 @@ class StepList(QWidget):
             item.setForeground(index, QColor(colour))
             item.setFont(index, font(1, bold=current))
         if current:
+            self._current_row = item
             self.tree.scrollToItem(item, self.tree.ScrollHint.PositionAtCenter)

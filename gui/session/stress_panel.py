@@ -42,9 +42,9 @@ class StressPanel(QWidget):
 
     def refresh(self, now_s: float, badge: str) -> None:
         """The plot is redrawn only when there is news, so its length costs a frame nothing."""
-        scores, steps = self._session.scores(), self._session.steps()
+        steps = self._session.steps()
         news = (
-            scores[-1:],
+            self._session.score_rows(),
             len(steps),
             steps and steps[-1].stress,
             now_s // SCORE_INTERVAL_S,
@@ -52,7 +52,7 @@ class StressPanel(QWidget):
         )
         if news == self._shown:
             return
-        self._shown = news
+        self._shown, scores = news, self._session.scores()
         self._heading.setText(
             f"Predicted stress ({badge.lower()})" if badge else "Predicted stress"
         )

@@ -33,7 +33,7 @@ class SetupScreen(QWidget):
         forms = row((self.person, 1), (column(protocol, devices, gap=12), 1), gap=12)
         back = button(f"‹ {study.name}", self.left.emit, "link")
         top = row(label("New session", "title"), 1)
-        bottom = row(back, (row(self.problem), 1), self.go_on, gap=16)
+        bottom = row(back, (row((self.problem, 100), 1), 1), self.go_on, gap=16)
         fill(self, column(top, (scrolling(forms), 1), bottom, gap=12), 20)
 
     def show_problem(self, message: str) -> None:

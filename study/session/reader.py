@@ -179,6 +179,10 @@ class Session(Recording):
             self._scores[time_s] = Score(time_s, stress, low, high, reason, json.loads(modalities))
         return list(self._scores.values())
 
+    def score_rows(self) -> int:
+        """Grows with each score that is saved, a superseding one included."""
+        return int(self._value("SELECT ifnull(max(id), 0) FROM scores"))
+
     def latest_vitals(self) -> Vitals | None:
         for _, time_s, heart, breathing, baseline, text in self._rows(
             "SELECT * FROM vitals ORDER BY id DESC LIMIT 1"
@@ -187,9 +191,11 @@ class Session(Recording):
             return Vitals(time_s, heart, breathing, baseline, verdicts)
         return None
 
-    def rates(self) -> list[tuple[float, float | None, float | None]]:
-        """Time, heart rate and breathing rate, as they were shown."""
-        return self._rows("SELECT time_s, heart_rate_bpm, breaths_per_min FROM vitals")
+    def heart_rates(self) -> list[tuple[float, float]]:
+        """Times and beats a minute, as they were shown."""
+        return self._rows(
+            "SELECT time_s, heart_rate_bpm FROM vitals WHERE heart_rate_bpm ORDER BY 1"
+        )
 
     def arrivals_after(self, chunk_id: int) -> tuple[int, dict[str, float]]:
         """The newest chunk's id, and for each stream the earliest time among the newer chunks."""

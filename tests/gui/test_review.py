@@ -25,6 +25,7 @@ def reviewing(open_app, study):
 def test_everything_is_on_one_timeline_that_zooms_with_the_wheel(reviewing):
     user, session = reviewing
     timeline = user.window.page.timeline
+    user.pause(0.2)
     assert set(timeline.lanes) == {"ecg", "resp", "acc", "gyro", "mag", "quat", "audio"}
     rated = [step.stress for step in session.steps() if step.stress is not None]
     assert timeline.stress.reports.getData()[1].tolist() == rated

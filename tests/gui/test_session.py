@@ -179,7 +179,8 @@ def test_a_study_can_hide_predictions_and_still_keep_them(begin, study):
     user.rate(5)
     with Session(user.finish()) as session:
         assert session.scores()[-1].stress
-    assert len(user.window.page.timeline.stress.curve.getData()[0]) == 0
+    stress = user.window.page.timeline.stress
+    assert (len(stress.curve.getData()[0]), len(stress.reports.getData()[0])) == (0, 1)
 
 
 def test_closing_the_window_leads_to_the_debrief(begin):

@@ -4,7 +4,14 @@ import os
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QPoint, QRectF
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QScrollArea, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QLabel,
+    QScrollArea,
+    QTreeWidget,
+    QWidget,
+)
 
 from gui.look.theme import DARK, look
 from gui.participant.canvas import place
@@ -182,6 +189,9 @@ class User:
             hidden = widget.visibleRegion().boundingRect().size() != widget.size()
             if text and (cut or hidden) and widget is not getattr(self.window.page, "notes", None):
                 yield text
+        for tree in (window or self.window).findChildren(QTreeWidget):
+            if tree.isVisible() and tree.horizontalScrollBar().maximum():
+                yield "a table needs scrolling sideways"
         if self.running and self.running.console.isVisible():
             for area in self.running.console.findChildren(QScrollArea):
                 if area.verticalScrollBar().maximum():
