@@ -20,8 +20,7 @@ _STRAIGHT_FOR_S = 3600.0  # a crystal wanders with temperature, so no one line s
 _SLOPE_NEEDS_S = 30.0
 _BIN_S = 2.0
 _KNOT_EVERY_S = 0.0002  # of change in the correction
-# If most of a run is this far from its fit, samples went missing unseen and no line suits it.
-_MISFIT_S = 0.15
+_JUDGED_BY_S = 10.0
 
 
 @dataclass(frozen=True)
@@ -46,9 +45,9 @@ def fit_clock(packets: NDArray[np.void]) -> Floats:
     knots, placed_until_s = [], -math.inf
     for run in np.split(packets, np.flatnonzero(np.diff(packets["run_s"])) + 1):
         device_s = (run["device_ns"] - run["device_ns"][0]) / 1e9
-        shifts_s = device_s + _lower_edge(device_s, run["arrival_s"] - device_s) - run["last_s"]
-        if np.median(np.abs(shifts_s)) > _MISFIT_S:
-            shifts_s[:] = 0
+        fitted_s = device_s + _lower_edge(device_s, run["arrival_s"] - device_s)
+        suits = _hugs_the_edge(device_s, run["arrival_s"] - fitted_s)
+        shifts_s = (fitted_s - run["last_s"]) * suits
         live_s = np.r_[run["first_s"][0], run["last_s"]]
         shifts_s = np.r_[shifts_s[0], shifts_s]
         shifts_s += max(0.0, placed_until_s + 1e-4 - live_s[0] - shifts_s[0])  # runs cannot overlap
@@ -57,6 +56,14 @@ def fit_clock(packets: NDArray[np.void]) -> Floats:
         knots.append(np.column_stack([live_s, live_s + shifts_s])[kept])
         placed_until_s = live_s[-1] + shifts_s[-1]
     return np.concatenate(knots)
+
+
+def _hugs_the_edge(device_s: Floats, lateness_s: Floats) -> bool:
+    """Samples that went missing unseen put steps in the edge, which the live times follow better."""
+    stretches = np.split(lateness_s, np.flatnonzero(np.diff(device_s // _JUDGED_BY_S)) + 1)
+    least_s = np.array([stretch.min() for stretch in stretches])
+    jitter_s = np.median([np.median(stretch) for stretch in stretches] - least_s)
+    return bool(np.percentile(least_s, 75) <= jitter_s + 0.002)
 
 
 def _lower_edge(device_s: Floats, delays_s: Floats) -> Floats:

@@ -109,7 +109,7 @@ def test_a_whole_session(open_app, study, radio, sound, shared, stresslab, tmp_p
         assert {trial["mode"] for trial in trials} == {"keyed" if monitors == 1 else "spoken"}
         assert sum(bool(trial["right"]) for trial in trials) >= 3
 
-        assert len(session.read("audio", 0, steps["stroop"].start_s)) == 0
+        assert len(session.as_live().read("audio", 0, steps["stroop"].start_s)) == 0
         start_s = steps["subtraction"].start_s
         runs = session.read("audio", start_s, start_s + 25).runs()
         heard = max(runs, key=len).values[: 3 * RATE_HZ]

@@ -29,3 +29,14 @@ def test_a_device_clock_that_resets_opens_a_new_run_and_time_keeps_rising(tmp_pa
     assert len({chunk.timing.run_s for chunk in chunks}) == 2
     with Session(tmp_path / "a.session") as session:
         assert session.read("ecg").times_s == pytest.approx(0.91 + np.arange(2000) / 100)
+
+
+def test_a_clock_that_slipped_unseen_keeps_its_live_times(tmp_path):
+    audio, numbers = Stream("audio", "test", "", 100), np.arange(1200)
+    true_s = 1 + numbers / 10 + 0.06 * (numbers > 400)
+    arrivals_s = true_s + np.random.default_rng(0).exponential(0.003, 1200)
+    packets = [(Packet(audio, np.zeros(10), n * 10**8), at) for n, at in enumerate(arrivals_s)]
+    save_packets(tmp_path / "a.session", packets)
+    with Session(tmp_path / "a.session") as session:
+        assert session.read("ecg").times_s[9:4000:10] == pytest.approx(true_s[:400], abs=0.005)
+        assert session.read("ecg").times_s[-1] == pytest.approx(true_s[-1], abs=0.005)
