@@ -59,7 +59,7 @@ def fit_clock(packets: NDArray[np.void]) -> Floats:
 
 
 def _hugs_the_edge(device_s: Floats, lateness_s: Floats) -> bool:
-    """Samples that went missing unseen put steps in the edge, which the live times follow better."""
+    """Samples that are lost unseen put steps in the edge, which the live times follow better."""
     stretches = np.split(lateness_s, np.flatnonzero(np.diff(device_s // _JUDGED_BY_S)) + 1)
     least_s = np.array([stretch.min() for stretch in stretches])
     jitter_s = np.median([np.median(stretch) for stretch in stretches] - least_s)

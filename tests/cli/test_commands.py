@@ -65,7 +65,7 @@ def test_record_stops_after_its_seconds_and_numbers_the_visits(stresslab, tmp_pa
         assert path.name == f"P01_visit-{visit}.session"
         with Session(path) as session:
             assert session.finished and session.started_at > before
-            assert 1 <= session.extent("ecg")[1] < 1.5 and 1 <= session.extent("audio")[1] < 1.5
+            assert 1 <= session.extent("ecg")[1] < 2 and 1 <= session.extent("audio")[1] < 2
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])

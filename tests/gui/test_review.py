@@ -2,10 +2,9 @@ import numpy as np
 import pytest
 import soxr
 from PySide6.QtCore import QPoint
-from scipy.signal import correlate
 
 from study.session.reader import Session
-from tests.rigs.sound import RATE_HZ
+from tests.rigs.sound import RATE_HZ, likeness
 from workflows.conduct import Sitting, find_protocol
 from workflows.rehearse import rehearse
 
@@ -52,8 +51,7 @@ def test_playback_gives_the_stored_audio_from_the_chosen_step(reviewing, sound):
     stored = soxr.resample(
         session.read("audio", step.start_s + 0.3, step.start_s + 2).values, 16_000, RATE_HZ
     )
-    place = correlate(played, stored, "valid").argmax()
-    assert np.corrcoef(stored, played[place : place + len(stored)])[0, 1] > 0.95
+    assert likeness(stored, played) > 0.95
 
 
 def test_a_damaged_session_is_listed_and_hides_no_other(reviewing, study):

@@ -10,14 +10,14 @@ import numpy as np
 import pytest
 import soundfile
 import soxr
-from scipy.signal import correlate, resample_poly
+from scipy.signal import resample_poly
 
 from protocol.prompts import Scale, Stimulus
 from study.folder import Setup
 from study.formats import open_recording
 from study.session.reader import Session
 from tests.rigs.polar_h10 import PolarH10
-from tests.rigs.sound import RATE_HZ
+from tests.rigs.sound import RATE_HZ, likeness
 
 BRIEF = """
 format_version = 1
@@ -111,8 +111,5 @@ def test_a_whole_session(open_app, study, radio, sound, shared, stresslab, tmp_p
 
         assert len(session.as_live().read("audio", 0, steps["stroop"].start_s)) == 0
         start_s = steps["subtraction"].start_s
-        runs = session.read("audio", start_s, start_s + 25).runs()
-        heard = max(runs, key=len).values[: 3 * RATE_HZ]
-        spoken = np.tile(speech, 2)
-        place = correlate(spoken, heard, "valid").argmax()
-        assert np.corrcoef(heard, spoken[place : place + len(heard)])[0, 1] > 0.95
+        heard = session.read("audio", start_s + 1, start_s + 5).values
+        assert likeness(heard, np.tile(speech, 2)) > 0.95

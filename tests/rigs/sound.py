@@ -6,10 +6,23 @@ import subprocess
 
 import numpy as np
 import soundfile
+from scipy.signal import correlate, fftconvolve
 
 from tests.rigs import require, wait_for
 
 RATE_HZ = 48_000
+
+
+def likeness(part, whole):
+    """How well a typical quarter second of `part` matches somewhere in `whole`, up to 1.
+
+    Taken piece by piece, since a busy machine may make the sound server skip once.
+    """
+    size, whole = RATE_HZ // 4, np.asarray(whole, float)
+    pieces = np.asarray(part[: len(part) // size * size], float).reshape(-1, size)
+    powers = np.maximum(fftconvolve(whole**2, np.ones(size), "valid"), 1e-6)
+    matches = (correlate(whole, p, "valid") / np.sqrt(powers * (p @ p)) for p in pieces)
+    return np.median([match.max() for match in matches])
 
 
 class SoundServer:

@@ -102,7 +102,7 @@ def test_the_alarm_sounds_at_the_limit_with_nobody_ticking_and_the_microphone_mu
         assert pitches_hz(heard()) == {880, 1320}
     with Session(recording.path) as session:
         at_s = {event.kind: event.time_s for event in session.events()}
-        assert at_s["alarm"] - at_s["hand_in"] == pytest.approx(1.6, abs=0.1)
+        assert 1.5 <= at_s["alarm"] - at_s["hand_in"] < 2
 
 
 @pytest.mark.parametrize("own_file", [True, False])

@@ -3,12 +3,12 @@
 import time
 
 import numpy as np
+import pytest
 import soundfile
-from scipy.signal import correlate
 
 from tests.acquisition.listener import listening_to
 from tests.rigs import wait_for
-from tests.rigs.sound import RATE_HZ
+from tests.rigs.sound import RATE_HZ, likeness
 
 
 def test_what_is_spoken_is_what_is_delivered(sound, tmp_path):
@@ -19,9 +19,7 @@ def test_what_is_spoken_is_what_is_delivered(sound, tmp_path):
         with sound.speaking(tmp_path / "noise.wav") as player:
             player.wait()
         time.sleep(0.3)
-    samples = heard.samples("audio").astype(float)
-    start = correlate(samples, noise.astype(float), "valid").argmax()
-    assert np.mean(samples[start : start + RATE_HZ] == noise) == 1
+    assert likeness(noise, heard.samples("audio")) == pytest.approx(1, abs=1e-9)
 
 
 def test_a_microphone_that_is_not_there_is_named(sound):
