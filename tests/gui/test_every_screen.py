@@ -18,6 +18,7 @@ from tests.rigs.kills import LoneWindow
 from tests.rigs.polar_h10 import PolarH10
 from tests.rigs.serial_devices import Bitalino
 from tests.signals import bumps
+from tests.workflows.conducting import logged
 
 pytestmark = [
     pytest.mark.timeout(300),
@@ -193,6 +194,7 @@ def test_the_screens_of_devices_and_faults_fit(open_app, study, radio, tmp_path,
     user.look_at("36-backed-up")
 
     with LoneWindow(study, 'kind="timed", seconds=600') as app:
+        user.until(lambda: logged(app.path, "step_start"))
         app.kill("window")
         user.click("‹")
         user.until_seen("P01, visit 2 was cut off in Step 1")
