@@ -4,7 +4,6 @@ from contextlib import closing
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from acquisition.audio_devices import microphones, sound_system
 from acquisition.device_clock import DeviceClock, Packet, Steadiness
@@ -64,16 +63,18 @@ class Microphone(LiveSensor):
         self._clock.restart()
         self._frames, self._heard_at_s = 0, port.clock.now_s()
 
-        def on_block(block: NDArray[np.int16], frames: int, _: Any, status: Any) -> None:
+        def on_block(block: Any, frames: int, _: Any, status: Any) -> None:
             self._heard_at_s = port.clock.now_s()
             # PortAudio's own time stamps differ by platform, so frames are counted instead.
             self._frames += frames
             device_ns, lost_some = self._frames * 10**9 // rate_hz, bool(status.input_overflow)
-            packet = Packet(stream, block[:, 0].copy(), device_ns, after_break=lost_some)
+            packet = Packet(
+                stream, np.frombuffer(block, np.int16).copy(), device_ns, after_break=lost_some
+            )
             if chunk := self._clock.place(packet, self._heard_at_s):
                 port.deliver(chunk)
 
-        source = self._audio.InputStream(
+        source = self._audio.RawInputStream(
             rate_hz, round(rate_hz * _BLOCK_S), device, 1, "int16", 0.1, callback=on_block
         )
         with closing(source):
