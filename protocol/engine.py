@@ -45,13 +45,18 @@ class Engine:
         self._paused_by: set[PauseReason] = set()
         self._interrupted = False
         self._ending: str | None = None
-        self.begun = self.finished = self.muted = self.had_emergency = False
+        self.begun = self.finished = self.muted = self._had_emergency = False
         self._script = self._check_signals()
         self.prompt = next(self._script)
 
     @property
     def paused_by(self) -> frozenset[PauseReason]:
         return frozenset(self._paused_by)
+
+    @property
+    def untouched(self) -> bool:
+        """Nothing has happened yet that would be worth keeping."""
+        return not (self.begun or self._had_emergency)
 
     def seconds_left(self) -> float | None:
         ends_s = self.run.ends_s
@@ -162,7 +167,7 @@ class Engine:
     def emergency(self) -> None:
         if self.prompt.mood == "emergency" or self.finished:
             return
-        self.had_emergency = True
+        self._had_emergency = True
         self.run.log("adverse_event", step=self.step and self.step.name)
         step, immersed = self.step, self.run.hand_in_s is not None
         # Without its baseline the session would have no scores, so that is offered again too.

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from study.events import Step
-from study.signals import Signal, Span, Stream
+from study.signals import Origin, Signal, Span, Stream
 
 
 class Recording(ABC):
@@ -32,6 +32,9 @@ class Recording(ABC):
 
     @abstractmethod
     def gaps(self, name: str) -> list[Span]: ...
+
+    def origins(self) -> set[Origin]:
+        return {stream.origin for stream in self.streams().values()}
 
     def as_live(self) -> Self:
         """With each sample at the time it was given on arrival, which nothing later has changed."""

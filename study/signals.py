@@ -15,6 +15,9 @@ Origin = Literal["measured", "replayed", "simulated"]
 MIC_LEVEL = "mic_level"
 SILENCE_DB = -100.0
 
+DEVICE_RATES = ("hr", "br")  # a device works these out itself, and leaves them out when unsure
+SUMMARY_CHANNELS = (MIC_LEVEL, *DEVICE_RATES)  # they only sum up another signal
+
 # Packets are placed a little unevenly, so a gap must be longer than this as well as 1.5 samples.
 _SHORTEST_GAP_S = 0.005
 # For streams with no fixed rate, such as beat intervals: no heart waits this long.

@@ -26,4 +26,4 @@ def demo_study() -> Iterator[Study]:
 
 def _may_be_real(path: Path) -> bool:
     with Session(path) as session:
-        return any(stream.origin == "measured" for stream in session.streams().values())
+        return "measured" in session.origins()

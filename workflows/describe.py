@@ -12,9 +12,8 @@ from workflows.deviations import coverage, deviations
 
 def cautions(recording: Recording) -> list[str]:
     """What must be said whenever figures from this recording are shown."""
-    origins = {stream.origin for stream in recording.streams().values()}
     simulated = f"{recording.path} holds simulated signals, not a person’s."
-    return recording.warnings() + [simulated] * ("simulated" in origins)
+    return recording.warnings() + [simulated] * ("simulated" in recording.origins())
 
 
 def origin_badge(origins: Collection[Origin]) -> str:
@@ -34,7 +33,7 @@ def describe(recording: Recording) -> dict[str, Any]:
     facts: dict[str, Any] = {
         "started_at": started_at and started_at.isoformat(timespec="milliseconds"),
         "end_s": round(recording.end_s(), 3),
-        "simulated": any(s.origin == "simulated" for s in recording.streams().values()),
+        "simulated": "simulated" in recording.origins(),
     }
     if isinstance(recording, Session):
         facts |= asdict(recording.header) | {"outcome": outcome(recording)}
@@ -51,9 +50,10 @@ def describe(recording: Recording) -> dict[str, Any]:
         for step in recording.steps()
     ]
     if isinstance(recording, Session):
-        for entry, (_, shares) in zip(facts["steps"], coverage(recording), strict=True):
+        table = coverage(recording)
+        for entry, (_, shares) in zip(facts["steps"], table, strict=True):
             entry["coverage"] = shares
-        facts["deviations"] = [asdict(deviation) for deviation in deviations(recording)]
+        facts["deviations"] = [asdict(deviation) for deviation in deviations(recording, table)]
     return facts | {"warnings": recording.warnings()}
 
 

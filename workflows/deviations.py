@@ -9,10 +9,10 @@ from typing import Any
 
 from study.events import Event, Step, hand_is_in
 from study.session.reader import Session
-from study.signals import MIC_LEVEL, Span
+from study.signals import SUMMARY_CHANNELS, Span
 
 ENOUGH_COVERAGE = 0.9
-_NOT_SIGNALS = (MIC_LEVEL, "hr", "br")
+Coverage = list[tuple[Step, dict[str, float]]]
 
 # For each kind of event, the reason in words; None where this one was no deviation.
 _REASONS: dict[str, Callable[[dict[str, Any]], str | None]] = {
@@ -50,15 +50,15 @@ class Deviation:
     usable: bool | None  # whether that attempt at the step still completed with enough signal
 
 
-def coverage(session: Session) -> list[tuple[Step, dict[str, float]]]:
+def coverage(session: Session) -> Coverage:
     """For each step, the share of it that each signal has. Audio counts only where it is stored."""
     streams = session.streams()
-    names = [name for name, stream in streams.items() if stream.channel not in _NOT_SIGNALS]
+    names = [name for name, stream in streams.items() if stream.channel not in SUMMARY_CHANNELS]
     # A signal that never arrived has no stream, and is the one that most needs to be listed.
     promised = [
         c for event in session.events() if event.kind == "link" for c in event.details["channels"]
     ]
-    names += [c for c in dict.fromkeys(promised) if c not in (*streams, *_NOT_SIGNALS)]
+    names += [c for c in dict.fromkeys(promised) if c not in (*streams, *SUMMARY_CHANNELS)]
     silences = _stalls(session, silent_only=True)
     table = []
     for step in session.steps():
@@ -80,14 +80,16 @@ def shortfalls(step: Step, shares: dict[str, float]) -> dict[str, float]:
     return {} if step.out_of_range else {n: s for n, s in shares.items() if s < ENOUGH_COVERAGE}
 
 
-def deviations(session: Session) -> list[Deviation]:
+def deviations(session: Session, table: Coverage | None = None) -> list[Deviation]:
+    """`table` is the session's coverage, if the caller has it already."""
     found, events = [], session.events()
     reasons = [
         (e, reason)
         for e in events
         if e.kind in _REASONS and (reason := _REASONS[e.kind](e.details))
     ]
-    table = coverage(session) if reasons else []
+    if table is None:
+        table = coverage(session) if reasons else []
     stalls = _stalls(session, silent_only=False)
     for event, reason in reasons:
         time_s = event.details.get("since_s", event.time_s)

@@ -42,7 +42,7 @@ def _summary(study: Study, path: Path) -> SessionSummary:
                 session.started_at,
                 header.protocol_name or "none",
                 session.end_s(),
-                origin_badge({stream.origin for stream in session.streams().values()}),
+                origin_badge(session.origins()),
                 is_backed_up(study, session),
             )
     except StresslabError:

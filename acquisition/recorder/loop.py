@@ -66,8 +66,8 @@ class Recorder:
         if sensors:
             self._watch_earlier_streams()
             self._cues.resume_sounds()
-        if sensors and self._ticket.publish_to_lsl:
-            self._publisher = Publisher(self._ticket.address, clock)
+            if self._ticket.publish_to_lsl:
+                self._publisher = Publisher(self._ticket.address, clock)
         while not (self.finish or self.interrupted or self._alone_too_long()):
             self._receive()
             if time.monotonic() > self._first_call_due:

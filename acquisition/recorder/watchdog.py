@@ -3,12 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from study.signals import Chunk
+from study.signals import DEVICE_RATES, Chunk
 
 # The slowest devices send once a second, and can be 0.6 s late with it.
 _STALLED_AFTER_S = 2.2
 _BEATS_STALLED_AFTER_S = 2.7  # a slow heart leaves every other packet without a beat
-_UNWATCHED = ("hr", "br")  # devices leave these out whenever they are unsure
 
 
 @dataclass
@@ -26,11 +25,11 @@ class Watchdog:
 
     def expect(self, name: str, now_s: float, *, stalled: bool) -> None:
         """For a stream that flowed before this recorder started."""
-        if name.partition("@")[0] not in _UNWATCHED:
+        if name.partition("@")[0] not in DEVICE_RATES:
             self._streams[name] = _Watched(_STALLED_AFTER_S, now_s, now_s, stalled)
 
     def saw(self, name: str, chunk: Chunk) -> None:
-        if chunk.stream.origin != "measured" or chunk.stream.channel in _UNWATCHED:
+        if chunk.stream.origin != "measured" or chunk.stream.channel in DEVICE_RATES:
             return
         watched = self._streams.setdefault(name, _Watched(0, chunk.arrival_s, chunk.arrival_s))
         watched.patience_s = max(_STALLED_AFTER_S, 2.2 * chunk.stream.period_s)

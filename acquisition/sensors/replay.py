@@ -20,8 +20,7 @@ class Replay(GeneratedSensor):
         self._recording = open_recording(Path(address).expanduser())
         streams = self._recording.streams()
         self.channels = tuple(name for name in streams if "@" not in name and name != MIC_LEVEL)
-        simulated = any(stream.origin == "simulated" for stream in streams.values())
-        self.origin = "simulated" if simulated else "replayed"
+        self.origin = "simulated" if "simulated" in self._recording.origins() else "replayed"
         self._end_s = self._recording.end_s()
         self._played_until_s = -np.inf
 

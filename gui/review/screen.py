@@ -86,7 +86,7 @@ class ReviewScreen(QWidget):
         bottom = row(back, 1, label(LEGEND, "small"), label(tips, "small"), gap=30)
         main = row((Pane(side), 21), (card(column(self.timeline), 6), 79))
         fill(self, column(top, self.banner, (main, 1), bottom, gap=8), 12)
-        show_text(badge, origin_badge({s.origin for s in session.streams().values()}), "caution")
+        show_text(badge, origin_badge(session.origins()), "caution")
         self._follow_playback()
 
     def hideEvent(self, event: QHideEvent) -> None:

@@ -19,7 +19,7 @@ from gui.review.lane import SignalLane
 from study.events import Event
 from study.scores import SCORE_INTERVAL_S
 from study.session.reader import Session
-from study.signals import MIC_LEVEL
+from study.signals import SUMMARY_CHANNELS
 
 _ORDER = list(TITLES)
 _WORK_SLICE_S = 0.03
@@ -39,7 +39,7 @@ class Timeline(pg.GraphicsLayoutWidget):
         self.ci.setSpacing(3)
         streams = session.streams()
         names = sorted(
-            (name for name in streams if streams[name].channel not in (MIC_LEVEL, "hr", "br")),
+            (name for name in streams if streams[name].channel not in SUMMARY_CHANNELS),
             key=lambda name: [*_ORDER, streams[name].channel].index(streams[name].channel),
         )
         top = self._add_plot("Stress" if with_scores else "Self-reports", "0 to 100", share=3)

@@ -106,7 +106,7 @@ class Commands:
     def _stop(self) -> None:
         engine = self._engine
         asked_twice = time.monotonic() - self._stop_asked_at < _CONFIRM_WITHIN_S
-        if not (engine.begun or engine.had_emergency):
+        if engine.untouched:
             self._leave()
         elif engine.prompt.mood == "debrief":
             raise StresslabError(

@@ -115,8 +115,7 @@ class Console(QWidget):
         paused = "supervisor" in engine.paused_by
         self.controls["pause"].setText(with_key("Resume" if paused else "Pause", "pause"))
         self.controls["mute"].setText(with_key("Unmute" if engine.muted else "Mute", "mute"))
-        untouched = not (engine.begun or engine.had_emergency)
-        self.controls["stop"].setText(with_key("Back" if untouched else "Stop", "stop"))
+        self.controls["stop"].setText(with_key("Back" if engine.untouched else "Stop", "stop"))
         for command in ("pause", "skip"):
             self.controls[command].setEnabled(engine.step is not None)
         self.controls["repeat"].setEnabled(engine.begun)
