@@ -40,7 +40,7 @@ class Console:
         self.window.show()
         self.screen = SessionScreen(engine, self.recording, self.window)
         self.window.addWidget(self.screen)
-        self.screen.turns.take_over("supervisor")
+        self.screen.sharing.take_over("supervisor")
         self.screen.command("marker")
         for timer in self.screen.findChildren(QTimer):
             timer.stop()

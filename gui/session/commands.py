@@ -9,7 +9,7 @@ from gui.session.keys import with_key
 from protocol.engine import Engine
 from study.clock import Clock
 from study.errors import StresslabError
-from workflows.turns import Turns
+from workflows.one_screen import ScreenSharing
 
 _CONFIRM_WITHIN_S = 5.0
 # A key that bounces must not also answer the next prompt: "hand in" would become "hand out".
@@ -21,11 +21,11 @@ class Commands:
         self,
         engine: Engine,
         clock: Clock,
-        turns: Turns,
+        sharing: ScreenSharing,
         console: Console,
         leave: Callable[[], None],
     ) -> None:
-        self._engine, self._clock, self._turns, self._console = engine, clock, turns, console
+        self._engine, self._clock, self._sharing, self._console = engine, clock, sharing, console
         self._leave = leave
         self._stop_asked_at = self._next_at = -_CONFIRM_WITHIN_S
         self._note_about_s = 0.0
@@ -50,7 +50,7 @@ class Commands:
             self._console.toast(str(refusal))
 
     def save_open_note(self) -> None:
-        if self._turns.typing:
+        if self._sharing.typing:
             self._note()
 
     def _emergency(self) -> None:
@@ -62,7 +62,7 @@ class Commands:
         if time.monotonic() - self._next_at < _BOUNCE_S and not self._engine.prompt.form:
             return
         self._next_at = time.monotonic()
-        if self._turns.take_over("supervisor"):
+        if self._sharing.take_over("supervisor"):
             return
         if "supervisor" in self._engine.paused_by:
             self._engine.resume()
@@ -71,7 +71,7 @@ class Commands:
 
     def _act(self, role: str) -> None:
         action = next((a for a in self._engine.prompt.actions if a.role == role), None)
-        if action and self._turns.view() == "console":
+        if action and self._sharing.view() == "console":
             form = self._console.prompt.form
             if action.name == "finish":
                 self.save_open_note()
@@ -89,10 +89,10 @@ class Commands:
 
     def _note(self) -> None:
         field = self._console.note
-        self._turns.typing = not self._turns.typing
+        self._sharing.typing = not self._sharing.typing
         field.clearFocus()
-        field.setVisible(self._turns.typing)
-        if self._turns.typing:
+        field.setVisible(self._sharing.typing)
+        if self._sharing.typing:
             self._note_about_s = self._clock.now_s()
             field.window().activateWindow()
             field.setFocus()
@@ -114,7 +114,7 @@ class Commands:
             )
         elif engine.run.hand_in_s is not None or asked_twice:
             engine.stop()
-        elif self._turns.view() != "console" and engine.step:
+        elif self._sharing.view() != "console" and engine.step:
             engine.pause()  # brings the console back, where the question can be read
         else:
             self._stop_asked_at = time.monotonic()

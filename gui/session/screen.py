@@ -16,8 +16,8 @@ from protocol.prompts import Display, Message
 from study.session.reader import Session
 from workflows.describe import origin_badge
 from workflows.monitor import Monitor
+from workflows.one_screen import ScreenSharing
 from workflows.recording import RunningRecording
-from workflows.turns import Turns
 
 _FRAME_MS = 33
 _NEUTRAL = {
@@ -39,9 +39,9 @@ class SessionScreen(QStackedWidget):
         self.engine, self.recording = engine, recording
         self._clock = recording.wait_until_started()
         self.monitor = Monitor(Session(recording.path))
-        self.turns = Turns(engine)
+        self.sharing = ScreenSharing(engine)
         self.console = Console(engine, self.monitor, recording, self.command)
-        self._commands = Commands(engine, self._clock, self.turns, self.console, self._end)
+        self._commands = Commands(engine, self._clock, self.sharing, self.console, self._end)
         self.shared_view = ParticipantView()
         self.addWidget(self.console)
         self.addWidget(self.shared_view)
@@ -78,7 +78,7 @@ class SessionScreen(QStackedWidget):
             return True
         if self.currentWidget() is self.console and not self.engine.prompt.takes_participant_keys:
             return False
-        typing = self.turns.typing and isinstance(QApplication.focusWidget(), QLineEdit)
+        typing = self.sharing.typing and isinstance(QApplication.focusWidget(), QLineEdit)
         if not typing:
             self.participant_view.press(event)
         return not typing
@@ -105,7 +105,7 @@ class SessionScreen(QStackedWidget):
             view.show_status(self.monitor.microphone(), badge)
 
     def _answer(self, value: object) -> None:
-        if not self.turns.take_over("participant"):
+        if not self.sharing.take_over("participant"):
             self.engine.answer(value)
         self._update()
 
@@ -116,10 +116,10 @@ class SessionScreen(QStackedWidget):
             self._end()
         if self._over:
             return
-        self.turns.set_one_screen(not self.second.present)
+        self.sharing.set_one_screen(not self.second.present)
         engine.tick()
-        self.turns.settle()
-        view = self.turns.view()
+        self.sharing.settle()
+        view = self.sharing.view()
         display: Display = _PAUSED if engine.paused_by else engine.prompt.display
         self.participant_view.show_display(_NEUTRAL.get(view, display))
         self.setCurrentWidget(self.console if view == "console" else self.shared_view)

@@ -37,7 +37,7 @@ def curve_on_screen(user):
 
 def do_what_is_asked(user):
     """One move by whoever's turn it is."""
-    prompt, view, display = user.engine.prompt, user.running.turns.view(), user.display
+    prompt, view, display = user.engine.prompt, user.running.sharing.view(), user.display
     if view == "to_participant" or (view != "to_supervisor" and getattr(display, "continues", 0)):
         user.press("space")
     elif isinstance(display, Scale):
@@ -87,7 +87,7 @@ def test_a_whole_session(open_app, study, radio, sound, shared, stresslab, tmp_p
                 user.photograph(f"whole-session-{monitors}")
             do_what_is_asked(user)
         during = curve_on_screen(user)[-1]
-        while user.engine.step or user.running.turns.view() != "console":
+        while user.engine.step or user.running.sharing.view() != "console":
             do_what_is_asked(user)
         path = user.finish()
     user.photograph(f"whole-session-{monitors}-review")

@@ -8,7 +8,7 @@ Person = Literal["supervisor", "participant"]
 View = Literal["console", "participant", "to_participant", "to_supervisor"]
 
 
-class Turns:
+class ScreenSharing:
     """The protocol is held while the participant cannot see the screen or use the keys."""
 
     def __init__(self, engine: Engine) -> None:
