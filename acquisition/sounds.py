@@ -5,17 +5,16 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import soundfile
-import soxr
 
+from study.audio import audio_rate_hz, gapless, open_audio_file, resampled
 from study.errors import StresslabError
 from study.recording import Recording
-from study.signals import Floats
+from study.signals import Floats, Samples
 
 RATE_HZ = 48_000
 _BLOCK = RATE_HZ // 20
 
-Sound = Iterator[Floats]
+Sound = Iterator[Floats | Samples]
 
 _CHORDS_HZ = ((130.8, 196.0, 329.6), (110.0, 164.8, 261.6), (87.3, 174.6, 220.0), (98, 196, 246.9))
 _CHORD_S = 10.0  # one swell every ten seconds, the pace of slow breathing
@@ -42,41 +41,43 @@ def calm() -> Sound:
         yield 0.05 * tone.sum(axis=1) * np.sin(np.pi * times_s / _CHORD_S) ** 2
 
 
+def hum(levels: Floats) -> Samples:
+    """A tone that is higher and louder as each sample's level goes from 0 to 1."""
+    phases = 2 * np.pi * np.cumsum(150 * 3**levels) / RATE_HZ
+    tone = np.sin(phases) + 0.5 * np.sin(2 * phases) + 0.25 * np.sin(3 * phases)
+    fade = np.minimum(1, np.arange(len(levels)) / (0.05 * RATE_HZ))
+    return np.asarray(0.04 * 4**levels * tone * fade * fade[::-1], np.float32)
+
+
 def check_music(path: Path) -> None:
     try:
-        playable = soundfile.info(path).frames > 0
-    except (soundfile.SoundFileError, OSError):
-        playable = False
-    if not playable:
+        open_audio_file(path)
+    except StresslabError as error:
         raise StresslabError(
             f"The music file {path} cannot be played; choose a WAV, FLAC, MP3 or OGG file in the"
             " study’s settings."
-        )
+        ) from error
 
 
 def music(path: Path) -> Sound:
     """The file, again and again."""
     check_music(path)
-    with soundfile.SoundFile(path) as file:
-        resampler = soxr.ResampleStream(file.samplerate, RATE_HZ, 1, dtype="float64")
-        while True:
-            file.seek(0)
-            for block in file.blocks(_BLOCK, always_2d=True):
-                yield resampler.resample_chunk(block.mean(axis=1))
+    audio = open_audio_file(path)
+    while True:
+        mixed = (block.mean(axis=1) for block in audio.blocks())
+        yield from resampled(mixed, audio.rate_hz, RATE_HZ)
 
 
 def recorded(recording: Recording, start_s: float) -> Sound:
     """A recording's audio from this time on, with silence wherever none was stored."""
-    rate_hz = recording.streams()["audio"].rate_hz or RATE_HZ
-    resampler = soxr.ResampleStream(rate_hz, RATE_HZ, 1, dtype="float64")
-    step_s = _BLOCK / RATE_HZ
-    for first_s in np.arange(start_s, recording.end_s(), step_s):
-        audio = recording.read("audio", first_s, first_s + step_s)
-        block = audio.values
-        # A full block is played as it came: forcing it onto a grid would click at every join.
-        if len(block) < 0.85 * step_s * rate_hz:
-            block = np.zeros(round(step_s * rate_hz))
-            for run in audio.runs():
-                place = int((run.times_s[0] - first_s) * rate_hz)
-                block[place : place + len(run)] = run.values[: len(block) - place]
-        yield resampler.resample_chunk(block)
+    yield from resampled(
+        gapless(recording, start_s, recording.end_s(), 0.25), audio_rate_hz(recording), RATE_HZ
+    )
+
+
+def clip(samples: Samples, rate_hz: int, start_s: float, silence_s: float) -> Sound:
+    """From this time on, and then a silence that keeps the playback clock running."""
+    rest = samples[round(start_s * rate_hz) :]
+    blocks = (rest[first : first + rate_hz] for first in range(0, len(rest), rate_hz))
+    yield from resampled(blocks, rate_hz, RATE_HZ)
+    yield np.zeros(round(silence_s * RATE_HZ))

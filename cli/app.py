@@ -9,6 +9,7 @@ import sys
 import typer
 
 from cli import (
+    annotate,
     backup,
     beats,
     demo,
@@ -16,11 +17,13 @@ from cli import (
     doctor,
     info,
     open_app,
+    ratings,
     record,
     recover,
     rehearse,
     restore,
     score,
+    turns,
 )
 from study.errors import StresslabError
 
@@ -39,6 +42,8 @@ for command in (
     info.info,
     score.score,
     beats.beats,
+    turns.turns,
+    annotate.annotate,
     devices.devices,
     doctor.doctor,
     recover.recover,
@@ -46,6 +51,7 @@ for command in (
     restore.restore,
 ):
     app.command()(command)
+app.add_typer(ratings.app, name="ratings")
 
 
 def run() -> None:

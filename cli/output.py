@@ -2,13 +2,15 @@
 
 import csv
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from study.errors import StresslabError
+from workflows.progress import Progress
 
 if TYPE_CHECKING:
     from study.backup import Report
@@ -22,7 +24,8 @@ StudyFolder = Annotated[str, typer.Argument(metavar="STUDY", help="Made if it is
 
 
 def tell(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    if message:
+        print(message, file=sys.stderr, flush=True)
 
 
 def print_path(path: Path) -> None:
@@ -42,20 +45,31 @@ def print_table(
     columns: Sequence[str],
     rows_of: Callable[["Recording"], Iterable[Sequence[object]]],
 ) -> None:
-    """One CSV table for all the recordings. A bad one is named, and the others still go out."""
     from study.formats import open_recording
     from workflows.describe import cautions
 
+    def rows_in(name: str) -> list[Sequence[object]]:
+        with open_recording(Path(name)) as recording:
+            rows = list(rows_of(recording))
+            for caution in cautions(recording):
+                tell(caution)
+        return rows
+
+    print_rows(recordings, columns, rows_in)
+
+
+def print_rows(
+    names: list[str], columns: Sequence[str], rows_of: Callable[[str], list[Sequence[object]]]
+) -> None:
+    """One CSV table for all the recordings. A bad one is named, and the others still go out."""
     table = csv.writer(sys.stdout, lineterminator="\n")
     header, failed = [["recording", *columns]], False
-    hidden = len(recordings) < 2 or not sys.stderr.isatty() or sys.stdout.isatty()
-    with typer.progressbar(recordings, file=sys.stderr, hidden=hidden) as names:
-        for name in names:
+    with progress_bar(hidden=len(names) < 2 or sys.stdout.isatty()) as progress:
+        for index, name in enumerate(names):
+            progress(index / len(names))
             try:
-                with open_recording(Path(name)) as recording:
-                    rows = [[_as_text(name), *row] for row in rows_of(recording)]
-                    for caution in cautions(recording):
-                        tell(caution)
+                shown = _as_text(name)
+                rows = [[shown, *row] for row in rows_of(name)]
             except StresslabError as error:
                 tell(str(error))
                 failed = True
@@ -66,6 +80,16 @@ def print_table(
         raise typer.Exit(1)
 
 
+@contextmanager
+def progress_bar(*, hidden: bool = False) -> Iterator[Progress]:
+    hidden = hidden or not sys.stderr.isatty()
+    with typer.progressbar(length=1000, file=sys.stderr, hidden=hidden) as bar:
+        yield lambda share: bar.update(max(0, round(1000 * share) - bar.pos))
+        bar.update(1000 - bar.pos)
+
+
 def _as_text(path: str) -> str:
     """The same path, in a form that a spreadsheet will not run as a formula."""
-    return f"./{path}" if path.startswith(("=", "+", "-", "@", "\t", "\r")) else path
+    from study.text import FORMULA_STARTS
+
+    return f"./{path}" if path.startswith(FORMULA_STARTS) else path

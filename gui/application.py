@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+from pathlib import Path
 
 from PySide6.QtCore import qVersion
 from PySide6.QtWidgets import QApplication
@@ -15,7 +16,7 @@ from study.preferences import Preferences
 QT_VERSION = qVersion()
 
 
-def run_app(study: Study | None, *, demo: bool = False) -> None:
+def run_app(study: Study | None, *, demo: bool = False, annotating: Path | None = None) -> None:
     has_display = {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"} & set(os.environ)
     if sys.platform == "linux" and not has_display:
         raise StresslabError("There is no screen to open a window on; run this from a desktop.")
@@ -24,7 +25,9 @@ def run_app(study: Study | None, *, demo: bool = False) -> None:
     app = QApplication(["Stresslab"])
     window = MainWindow(Preferences.load())
     window.resize(window.screen().availableSize())
-    if study is None:
+    if annotating:
+        window.annotate(annotating)
+    elif study is None:
         window.show_home()
     else:
         window.open_study(study, remember=not demo)

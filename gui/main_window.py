@@ -46,6 +46,7 @@ class MainWindow(QMainWindow):
         self.setWindowTitle("Stresslab")
         home = HomeScreen(self._preferences)
         home.opened.connect(self.open_study)
+        home.annotate.connect(self._try_annotating)
         home.appearance_changed.connect(self._restyle)
         self._offer(home.cut_off)
         self._show(home)
@@ -62,6 +63,7 @@ class MainWindow(QMainWindow):
         overview = OverviewScreen(self.study)
         overview.left.connect(self.show_home)
         overview.new_session.connect(self.show_setup)
+        overview.annotation.connect(self.show_annotation)
         overview.review.connect(self.show_review)
         overview.changed.connect(self.show_overview)
         self._offer(overview.cut_off)
@@ -132,6 +134,35 @@ class MainWindow(QMainWindow):
         review.left.connect(self.show_overview)
         self._show(review)
 
+    def show_annotation(self) -> None:
+        from gui.annotation.screen import AnnotationScreen  # kept out of the app's start
+
+        assert self.study
+        try:
+            screen = AnnotationScreen(self.study)
+        except StresslabError as error:
+            self.tell("The annotations cannot be opened", str(error))
+            return
+        screen.left.connect(self.show_overview)
+        screen.annotate.connect(self._try_annotating)
+        self._show(screen)
+
+    def annotate(self, source: Path) -> None:
+        """Annotator mode, on a study or a pack. It leads back to the home screen, not the study."""
+        from gui.annotator.flow import AnnotatorFlow
+
+        flow = AnnotatorFlow(source)
+        flow.left.connect(self.show_home)
+        self.study = None
+        self.setWindowTitle("Stresslab")
+        self._show(flow)
+
+    def _try_annotating(self, source: Path) -> None:
+        try:
+            self.annotate(source)
+        except StresslabError as error:
+            self.tell("This cannot be opened for rating", str(error))
+
     def tell(self, title: str, text: str) -> None:
         box = QMessageBox(QMessageBox.Icon.Warning, title, text, parent=self)
         box.setTextFormat(Qt.TextFormat.PlainText)
@@ -164,6 +195,8 @@ class MainWindow(QMainWindow):
         if isinstance(self.page, SessionFlow) and self.page.running:
             return self.page.running.press(event)
         if event.key() != SUPERVISOR_KEYS["emergency"] or QApplication.activePopupWidget():
+            return False
+        if self.page and self.page.property("annotator"):  # there is no participant to attend to
             return False
         study = self.study
         self.tell(

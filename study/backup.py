@@ -6,7 +6,8 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from study.copying import checksum, copy_verified
+from study.annotation.backup import back_up_project, restore_project
+from study.copying import checksum, copy_verified, set_aside
 from study.documents import read_document
 from study.errors import StresslabError
 from study.folder import Participant, Settings, Study, check_disk
@@ -75,6 +76,7 @@ def back_up(study: Study, sessions: list[Path] | None = None) -> Report:
             _back_up_session(session, study, backup, report)
         if sessions is None:
             report.problems += _lost_sessions(study, backup)
+            report.problems += back_up_project(study.folder, backup)
     except OSError as error:
         raise StresslabError(
             f"The backup in {backup} failed ({error.strerror}); check its drive and back up again."
@@ -98,6 +100,7 @@ def restore(backup: Path, folder: Path) -> Report:
                 copy_verified(backup / document, folder / document)
         for copy in source.sessions():
             _restore_session(copy, folder / copy.relative_to(source.folder), report)
+        report.problems += restore_project(backup, folder)
     except OSError as error:
         raise StresslabError(
             f"Restoring into {folder} failed ({error.strerror}); check both drives and try again."
@@ -180,5 +183,5 @@ def _restore_session(copy: Path, session: Path, report: Report) -> None:
 
 def _set_aside(path: Path, report: Report) -> None:
     if path.exists():
-        aside = path.rename(path.with_name(f"{path.name}.replaced-{checksum(path)[:8]}"))
+        aside = set_aside(path)
         report.problems.append(f"{path.name} differed; the old file is now {aside.name}.")

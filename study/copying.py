@@ -1,8 +1,10 @@
-"""Copying a file so that the copy is either whole and checked, or not there."""
+"""Writing and copying a file so that it is either whole, or as it was."""
 
 import hashlib
 import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -11,17 +13,28 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def copy_verified(source: Path, target: Path) -> str:
-    """Returns the SHA-256 of both. Raises OSError, leaving any earlier target as it was."""
+@contextmanager
+def replacing(target: Path) -> Iterator[Path]:
+    """Gives a draft to write, which takes the target's place if the block ends well."""
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{target.name}.part")
+    draft = target.with_name(f".{target.name}.{os.getpid()}.part")
     try:
-        shutil.copyfile(source, draft)
+        yield draft
         with draft.open("rb+") as file:
             os.fsync(file.fileno())
-        if checksum(draft) != (digest := checksum(source)):
-            raise OSError(0, "the copy differs from the original", str(target))
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def copy_verified(source: Path, target: Path) -> str:
+    """Returns the SHA-256 of both. Raises OSError, leaving any earlier target as it was."""
+    with replacing(target) as draft:
+        shutil.copyfile(source, draft)
+        if checksum(draft) != (digest := checksum(source)):
+            raise OSError(0, "the copy differs from the original", str(target))
     return digest
+
+
+def set_aside(path: Path) -> Path:
+    return path.replace(path.with_name(f"{path.name}.replaced-{checksum(path)[:8]}"))

@@ -1,11 +1,11 @@
 """Small JSON files that are read with validation and replaced whole, never half-written."""
 
-import os
 from pathlib import Path
 from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from study.copying import replacing
 from study.errors import StresslabError
 
 Document = TypeVar("Document", bound=BaseModel)
@@ -32,14 +32,9 @@ def read_document(path: Path, kind: type[Document]) -> Document:
 
 
 def write_document(path: Path, document: BaseModel) -> None:
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with draft.open("w", encoding="utf-8") as file:
-            file.write(document.model_dump_json(indent=2) + "\n")
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
+        with replacing(path) as draft:
+            draft.write_text(document.model_dump_json(indent=2) + "\n", "utf-8")
     except OSError as error:
         raise cannot_write(path.parent, error) from error
 

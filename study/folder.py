@@ -14,6 +14,8 @@ from study.documents import cannot_write, read_document, write_document
 from study.errors import StresslabError
 from study.session.schema import SUFFIX
 
+PROJECT_FILE = Path("annotation", "project.sqlite")
+
 _CODE = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,31}")
 _VISIT = re.compile(rf"_visit-(\d+){re.escape(SUFFIX)}")
 _LEAST_FREE_BYTES = 200_000_000  # the longest shipped protocol takes about half of this

@@ -57,6 +57,10 @@ def _local_folder(study: Study) -> Path:
     )
 
 
+def live_folder(session: Path) -> Path:
+    return session.with_name(f"{session.name}.live")
+
+
 class LiveSession:
     """Its `.live` folder, beside the session file, exists until the session is safely home."""
 
@@ -64,7 +68,7 @@ class LiveSession:
         self.study_folder, self.path = study_folder, path
         self._home = study_folder / path.parent.name / path.name
         self._token = path.parents[1].name  # of one that is recorded away from its study
-        self.folder = path.with_name(f"{path.name}.live")
+        self.folder = live_folder(path)
         self._away_note = self._home.with_name(f"{path.name}.elsewhere")
         self._placeholder = self.folder / "placeholder"
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+Samples = NDArray[np.float32]  # of sound, between -1 and 1
 Span = tuple[float, float]
 Origin = Literal["measured", "replayed", "simulated"]
 

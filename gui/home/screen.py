@@ -7,16 +7,18 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from gui.look.background import Background
+from gui.look.file_dialogs import ask_for_new_folder
 from gui.look.widgets import button, card, choices, choose, column, fill, label, row, show_text
 from gui.overview.cut_off import CutOffSessions
 from study.backup import Report, restore
 from study.errors import StresslabError
-from study.folder import Study
+from study.folder import PROJECT_FILE, Study
 from study.preferences import Preferences
 
 
 class HomeScreen(QWidget):
     opened = Signal(Study)
+    annotate = Signal(Path)
     appearance_changed = Signal()
 
     def __init__(self, preferences: Preferences) -> None:
@@ -34,7 +36,10 @@ class HomeScreen(QWidget):
         recent = column(label("Recent studies", "heading"), gap=0)
         folders = [f for f in preferences.recent_studies if (f / "study.json").exists()]
         for folder in folders:
-            recent.addWidget(button(folder.name, partial(self.open_folder, folder), "link"))
+            links = row(button(folder.name, partial(self.open_folder, folder), "link"), 1)
+            if (folder / PROJECT_FILE).exists():
+                links.addWidget(button("Rate turns", partial(self.annotate.emit, folder), "link"))
+            recent.addLayout(links)
             recent.addWidget(label(str(folder.parent), "small", wrap=True))
         if not folders:
             recent.addSpacing(8)
@@ -52,6 +57,7 @@ class HomeScreen(QWidget):
             row(
                 button("New study…", self._create, "primary"),
                 button("Open a study…", self._open),
+                button("Open a pack…", self._open_pack),
                 1,
             ),
             self.problem,
@@ -85,22 +91,15 @@ class HomeScreen(QWidget):
     def _show_problem(self, message: str) -> None:
         show_text(self.problem, message, "danger")
 
-    def _ask_for_folder(self, title: str, verb: str) -> Path | None:
-        """One that need not exist yet."""
-        dialog = QFileDialog(self, title, str(Path.home()))
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
-        dialog.setLabelText(QFileDialog.DialogLabel.Accept, verb)
-        dialog.selectFile("My study")
-        return Path(dialog.selectedFiles()[0]) if dialog.exec() else None
-
     def _create(self) -> None:
-        if folder := self._ask_for_folder("Name the new study’s folder", "Create"):
+        if folder := ask_for_new_folder(self, "Name the new study’s folder", "Create", "My study"):
             self.open_folder(folder, create=True)
 
     def _restore(self) -> None:
         backup = QFileDialog.getExistingDirectory(self, "Choose the study’s backup")
-        if backup and (folder := self._ask_for_folder("Name the restored study", "Restore")):
+        if backup and (
+            folder := ask_for_new_folder(self, "Name the restored study", "Restore", "My study")
+        ):
             self.restore(Path(backup), folder)
 
     def _restored(self, result: tuple[Path, Report]) -> None:
@@ -113,6 +112,11 @@ class HomeScreen(QWidget):
     def _open(self) -> None:
         if folder := QFileDialog.getExistingDirectory(self, "Open a study", str(Path.home())):
             self.open_folder(Path(folder))
+
+    def _open_pack(self) -> None:
+        title, kinds = "Open a pack of turns to rate", "Packs (*.pack)"
+        if name := QFileDialog.getOpenFileName(self, title, str(Path.home()), kinds)[0]:
+            self.annotate.emit(Path(name))
 
     def _change_appearance(self) -> None:
         self._preferences.appearance = self._appearance.currentData()

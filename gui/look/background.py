@@ -21,8 +21,13 @@ class Background(QObject):
 
     def _run(self, work: Callable[[], Any]) -> None:
         try:
-            signal, result = "done", work()
+            self._emit("done", work())
         except StresslabError as error:
-            signal, result = "failed", str(error)
+            self._emit("failed", str(error))
+        except Exception as error:
+            self._emit("failed", f"That failed unexpectedly ({error}); please report it.")
+            raise
+
+    def _emit(self, signal: str, result: object) -> None:
         with suppress(RuntimeError):  # Qt has deleted this object with its parent
             getattr(self, signal).emit(result)

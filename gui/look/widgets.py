@@ -90,6 +90,14 @@ def card(content: QLayout, margin: int = 16) -> QFrame:
     return fill(frame, content, margin)
 
 
+def empty_card(title: str, advice: str, *actions: QWidget) -> QFrame:
+    """What a page shows until there is something to show."""
+    lines = label(title, "title"), label(advice, "muted", wrap=True)
+    for line in lines:
+        line.setAlignment(Qt.AlignmentFlag.AlignCenter)
+    return card(column(1, *lines, row(1, *actions, 1), 1))
+
+
 def fill(widget: Widget, content: QLayout, margin: int = 0) -> Widget:
     content.setContentsMargins(margin, margin, margin, margin)
     widget.setLayout(content)

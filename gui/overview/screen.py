@@ -2,11 +2,22 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHeaderView, QTreeWidgetItem, QWidget
 
 from gui.look.background import Background
-from gui.look.widgets import button, card, column, fill, label, minutes, row, show_text, table
+from gui.look.widgets import (
+    button,
+    card,
+    column,
+    empty_card,
+    fill,
+    label,
+    minutes,
+    row,
+    show_text,
+    table,
+)
 from gui.overview.cut_off import CutOffSessions
 from gui.overview.settings import SettingsDialog
 from study.backup import Report, back_up
@@ -20,6 +31,7 @@ _SIGNALS = {"SIMULATED": "Simulated", "REPLAY": "Replayed", "": "Measured"}
 class OverviewScreen(QWidget):
     left = Signal()
     new_session = Signal()
+    annotation = Signal()
     review = Signal(Path)
     changed = Signal()
 
@@ -52,12 +64,9 @@ class OverviewScreen(QWidget):
                 *[button("Back up and check", self._back_up)] if backed_up else [],
                 button("Review", self._review),
             )
-            content = column(heading, self.table)
+            content = card(column(heading, self.table))
         else:
-            lines = label("No sessions yet", "title"), label("Press New session to begin.", "muted")
-            for line in lines:
-                line.setAlignment(Qt.AlignmentFlag.AlignCenter)
-            content = column(1, *lines, 1)
+            content = empty_card("No sessions yet", "Press New session to begin.")
 
         name = column(
             label(study.name, "title"), label(str(study.folder), "small", wrap=True), gap=0
@@ -65,9 +74,9 @@ class OverviewScreen(QWidget):
         self.settings = button("Settings…", self._edit_settings)
         self.new = button("New session", self.new_session.emit, "primary")
         self.setFocusProxy(self.new)
-        top = row((name, 1), self.settings, self.new)
+        top = row((name, 1), button("Annotation", self.annotation.emit), self.settings, self.new)
         back = row(button("‹ All studies", self.left.emit, "link"), 1)
-        fill(self, column(back, top, self.cut_off, self._status, (card(content), 1), gap=12), 20)
+        fill(self, column(back, top, self.cut_off, self._status, (content, 1), gap=12), 20)
 
     def _review(self) -> None:
         self.review.emit(self._sessions[self.table.currentIndex().row()].path)

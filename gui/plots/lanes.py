@@ -45,10 +45,26 @@ def colours_of(channel: str) -> list[str]:
     return [first.get(channel, now.accent), now.violet, now.muted, now.good]
 
 
+def series_colour(index: int) -> str:
+    now = look()
+    colours = now.accent, now.good, now.violet, now.danger, now.caution, now.muted
+    return colours[index % len(colours)]
+
+
 def faded(colour: str, alpha: int) -> QColor:
     tint = QColor(colour)
     tint.setAlpha(alpha)
     return tint
+
+
+def round_step_s(least_s: float) -> float:
+    return next((step_s for step_s in _ROUND_STEPS_S if step_s >= least_s), 86400)
+
+
+def time_label(time_s: float, step_s: float) -> str:
+    if step_s >= 1:
+        return minutes(time_s)
+    return f"{minutes(round(time_s, 2))}.{round(time_s * 100) % 100:02}"
 
 
 class TimeAxis(pg.AxisItem):
@@ -56,13 +72,10 @@ class TimeAxis(pg.AxisItem):
         super().__init__("bottom")
 
     def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
-        wanted_s = (high - low) * 6 * look().unit_px / max(size, 1)
-        return [(next((s for s in _ROUND_STEPS_S if s >= wanted_s), 86400), 0)]
+        return [(round_step_s((high - low) * 6 * look().unit_px / max(size, 1)), 0)]
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
-        if spacing >= 1:
-            return [minutes(value) for value in values]
-        return [f"{minutes(round(v, 2))}.{round(v * 100) % 100:02}" for v in values]
+        return [time_label(value, spacing) for value in values]
 
 
 def style_axis(axis: pg.AxisItem) -> None:

@@ -1,6 +1,5 @@
 """A finished session: the timeline, its steps and notes, and audio playback."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer, Signal
@@ -8,7 +7,7 @@ from PySide6.QtGui import QHideEvent, QShortcut
 from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 
 from acquisition.playback import Player
-from acquisition.sounds import recorded
+from acquisition.sounds import Sound, recorded
 from gui.look.widgets import (
     Pane,
     button,
@@ -27,7 +26,6 @@ from gui.plots.stress import LEGEND
 from gui.review.timeline import Timeline
 from study.events import Event, Step
 from study.session.reader import Session
-from study.signals import Floats
 from workflows.describe import origin_badge, outcome
 from workflows.deviations import deviations
 
@@ -173,7 +171,7 @@ def _notes(session: Session, marks: list[Event]) -> str:
     return "\n".join(lines)
 
 
-def _audio(path: Path, start_s: float) -> Iterator[Floats]:
+def _audio(path: Path, start_s: float) -> Sound:
     """Opens the session again, since a connection belongs to the thread that made it."""
     with Session(path) as session:
         yield from recorded(session, start_s)

@@ -1,12 +1,22 @@
 """Reading the numbers and times in a table's cells, as people and spreadsheets write them."""
 
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
 
 from study.formats.channels import Label
 from study.signals import Floats
 
-_SECONDS_PER = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "min": 60.0, "us": 1e-6, "ns": 1e-9}
+_SECONDS_PER = {
+    "s": 1.0,
+    "sec": 1.0,
+    "second": 1.0,
+    "seconds": 1.0,
+    "min": 60.0,
+    "us": 1e-6,
+    "ns": 1e-9,
+}
 _SECONDS_PER |= {"ms": 1e-3, "msec": 1e-3, "milliseconds": 1e-3}
 _GROUPED = r"[+-]?[1-9]\d{{0,2}}(?:\{mark}\d{{3}})+"
 _CLOCK = r"(?i)(\d{1,2}):(\d\d):(\d\d(?:[.,]\d+)?)\s*([ap]m)?"
@@ -23,8 +33,8 @@ class CellError(ValueError):
 
 def numbers(cells: pd.Series, label: Label, *, decimal_comma: bool) -> Floats:
     """NaN where a cell is empty. `decimal_comma` says that a lone comma is surely not a group's."""
-    if pd.api.types.is_numeric_dtype(cells):
-        return cells.to_numpy(np.float64)
+    with suppress(ValueError):  # most columns need none of what follows
+        return cells.to_numpy(np.float64, na_value=np.nan)
     text = cells.astype("string").str.replace(r"[\s'’]", "", regex=True).str.replace("−", "-")
     text = text.mask(text.str.lower().isin(["", "-", "na", "n/a", "nan", "null"]))
     with_comma = text[text.str.contains(",", regex=False).fillna(False)]
@@ -55,7 +65,9 @@ def seconds(cells: pd.Series, label: Label, *, decimal_comma: bool) -> Floats:
     # Steps this small would mean over 10 kHz if they were milliseconds.
     if len(filled) < 2 or (np.nanmax(values) - np.nanmin(values)) / (len(filled) - 1) < 0.1:
         return values
-    raise CellError(f'the column "{label.text}" has no unit; rename it time_s or time_ms')
+    raise CellError(
+        f'the column "{label.text}" has no unit; rename it {label.name}_s or {label.name}_ms'
+    )
 
 
 def intervals_ms(cells: pd.Series, label: Label) -> Floats:

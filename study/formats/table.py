@@ -1,16 +1,13 @@
 """Text tables: a time column with named channels, or a column of beat intervals."""
 
 import csv
-import gzip
 import io
 import itertools
 import re
 import warnings
-import zlib
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import charset_normalizer
 import numpy as np
 import pandas as pd
 
@@ -19,6 +16,7 @@ from study.formats.cells import CellError, intervals_ms, numbers, seconds
 from study.formats.channels import Column, Label, signals_from
 from study.recording import LoadedRecording
 from study.signals import Floats
+from study.text import decoded, read_bytes
 
 LARGEST_TABLE_BYTES = 1_000_000_000
 LONGEST_RECORDING_S = 31 * 86400
@@ -44,7 +42,7 @@ class _Heading:
 
 
 def read_table(path: Path) -> LoadedRecording:
-    text = _text(path)
+    text = decoded(read_bytes(path, LARGEST_TABLE_BYTES))
     heading = _find_heading(path, text)
     try:
         columns = _columns(*_take_units(_cells(text, heading), heading))
@@ -52,18 +50,6 @@ def read_table(path: Path) -> LoadedRecording:
         place = "" if error.row is None else f", line {heading.line + 1 + error.row}"
         raise StresslabError(f"In {path}{place}, {error}.") from error
     return LoadedRecording(path, signals_from(path, columns))
-
-
-def _text(path: Path) -> str:
-    try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            too_large = path.stat().st_size > LARGEST_TABLE_BYTES
-            content = b"" if too_large else file.read(LARGEST_TABLE_BYTES + 1)
-    except (OSError, EOFError, zlib.error) as error:
-        raise StresslabError(f"{path} cannot be read ({error}); try another copy.") from error
-    if too_large or len(content) > LARGEST_TABLE_BYTES:
-        raise StresslabError(f"{path} holds over 1 GB of text; split it, or save it as EDF.")
-    return str(charset_normalizer.from_bytes(content).best() or "")
 
 
 def _find_heading(path: Path, text: str) -> _Heading:

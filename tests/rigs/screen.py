@@ -56,6 +56,14 @@ class VirtualScreen:
     def click(self, x, y, button=1):
         self._run("xdotool", "mousemove", str(x), str(y), "click", "--delay", "1", str(button))
 
+    def drag(self, start, end):
+        middle = [(a + b) // 2 for a, b in zip(start, end, strict=True)]
+        moves = [["mousemove", str(x), str(y), "sleep", "0.03"] for x, y in (start, middle, end)]
+        self._run("xdotool", *moves[0], "mousedown", "1", *moves[1], *moves[2], "mouseup", "1")
+
+    def hold(self, key, *, down):
+        self._run("xdotool", "keydown" if down else "keyup", key)
+
     def close(self):
         self._manager.terminate()
         self._manager.wait()

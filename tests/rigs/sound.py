@@ -3,6 +3,8 @@
 import contextlib
 import os
 import subprocess
+import threading
+import time
 
 import numpy as np
 import soundfile
@@ -90,6 +92,37 @@ class SoundServer:
                 yield lambda: np.fromfile(path, "<i2") / 32768
             finally:
                 listener.terminate()
+
+    @contextlib.contextmanager
+    def reacting(self, react):
+        """Calls `react` the moment a sound begins. Gives the seconds that each call then took."""
+        options = f"--device=speaker.monitor --format=s16le --rate={RATE_HZ} --channels=1"
+        delays_s, hearing = [], threading.Event()
+
+        def listen(pipe):
+            loud_at_s = 0
+            while heard := os.read(pipe.fileno(), 96_000):
+                hearing.set()
+                now_s, samples = time.monotonic(), np.frombuffer(heard, "<i2", len(heard) // 2)
+                if len(loud := np.flatnonzero(np.abs(samples) > 5000)):
+                    if now_s - loud_at_s > 0.25:
+                        react()
+                        delays_s.append(
+                            time.monotonic() - now_s + (len(samples) - loud[0]) / RATE_HZ
+                        )
+                    loud_at_s = now_s
+
+        with self._start(
+            "parec", *options.split(), "--latency-msec=5", stdout=subprocess.PIPE
+        ) as ear:
+            listener = threading.Thread(target=listen, args=(ear.stdout,))
+            listener.start()
+            try:
+                assert hearing.wait(10)
+                yield delays_s
+            finally:
+                ear.terminate()
+                listener.join()
 
     def _start(self, *command, stdout=subprocess.DEVNULL):
         environment = os.environ | self.environment

@@ -1,0 +1,1 @@
+"""Running an annotation project: prepare, brief, assign and judge."""

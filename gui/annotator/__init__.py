@@ -1,0 +1,1 @@
+"""Annotator mode: rating turns, with nothing else of the study in reach."""

@@ -1,0 +1,88 @@
+"""The way in: a name in a study, or a pack's passphrase."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QLayout, QLineEdit, QWidget
+
+from gui.look.background import Background
+from gui.look.widgets import button, captioned, column, fill, label, row, scrolling, show_text
+from study.annotation.pack import Pack
+from study.annotation.project import Project
+from study.annotation.records import Annotator
+from study.annotation.sealed import Sealed
+from study.errors import StresslabError
+from workflows.annotation.worklist import worklist_of
+
+
+class _Door(QWidget):
+    left = Signal()
+    entered = Signal(object)  # a worklist, or a pack
+
+    def __init__(self, title: str, content: QLayout) -> None:
+        super().__init__()
+        self.problem = label(role="banner", wrap=True)
+        self.problem.hide()
+        middle = column(1, label(title, "title"), content, self.problem, 2, gap=16)
+        back = row(button("‹ Leave annotator mode", self.left.emit, "link"), 1)
+        fill(self, column(back, (scrolling(row(1, (middle, 1), 1)), 1)), 20)
+
+    def show_problem(self, message: str) -> None:
+        show_text(self.problem, message, "danger")
+
+
+class NameDoor(_Door):
+    def __init__(self, project: Project) -> None:
+        super().__init__("Who is rating?", names := column())
+        self._project = project
+        annotators = sorted(project.annotators(), key=lambda annotator: annotator.name.casefold())
+        buttons = [button(a.name, partial(self._enter, a)) for a in annotators if a.active]
+        for name in buttons:
+            name.setAutoDefault(True)  # so that Enter presses it
+            names.addWidget(name)
+        if buttons:
+            self.setFocusProxy(buttons[0])
+        else:
+            names.addWidget(label("Nobody has been given turns to rate yet.", "hint", wrap=True))
+
+    def _enter(self, annotator: Annotator) -> None:
+        try:
+            self.entered.emit(worklist_of(self._project, annotator))
+        except StresslabError as error:
+            self.show_problem(str(error))
+
+
+class PassphraseDoor(_Door):
+    def __init__(self, sealed: Sealed) -> None:
+        super().__init__("Open the pack", content := column())
+        self._sealed = sealed
+        self.passphrase = QLineEdit(echoMode=QLineEdit.EchoMode.Password)
+        self._open = button("Open", self._unlock, "primary")
+        self.passphrase.returnPressed.connect(self._open.click)
+        shown = QCheckBox("Show what I type")
+        shown.toggled.connect(self._show_typing)
+        content.addLayout(captioned("The passphrase that you were sent", self.passphrase))
+        content.addLayout(row(shown, 1, self._open))
+        self.setFocusProxy(self.passphrase)
+        self._opening = Background(self)
+        self._opening.done.connect(self._unlocked)
+        self._opening.failed.connect(self.show_problem)
+
+    def show_problem(self, message: str) -> None:
+        super().show_problem(message)
+        self._open.setEnabled(True)
+        self.passphrase.selectAll()
+        self.passphrase.setFocus()
+
+    def _show_typing(self, shown: bool) -> None:
+        modes = QLineEdit.EchoMode
+        self.passphrase.setEchoMode(modes.Normal if shown else modes.Password)
+
+    def _unlock(self) -> None:
+        self._open.setEnabled(False)
+        self._opening.start(partial(Pack, self._sealed, self.passphrase.text()))
+
+    def _unlocked(self, pack: Pack) -> None:
+        self.show_problem("")
+        self.passphrase.clear()
+        self.entered.emit(pack)

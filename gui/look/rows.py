@@ -1,0 +1,96 @@
+"""A table that words only the rows in view, so that thousands open as fast as ten."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, Qt, Signal
+from PySide6.QtWidgets import QHeaderView, QTableView
+
+from gui.look.theme import px
+from gui.look.widgets import is_restyling
+
+
+class _Model(QAbstractTableModel):
+    def __init__(self, headings: Sequence[str], cells_of: Callable[[Any], Sequence[str]]) -> None:
+        super().__init__()
+        self._headings, self._cells_of = headings, cells_of
+        self.items: Sequence[Any] = ()
+
+    def rowCount(self, _parent: object = None) -> int:
+        return len(self.items)
+
+    def columnCount(self, _parent: object = None) -> int:
+        return len(self._headings)
+
+    def data(self, index: Any, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
+        if role != Qt.ItemDataRole.DisplayRole:
+            return None
+        return str(self._cells_of(self.items[index.row()])[index.column()])
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> str | None:
+        named = role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
+        return self._headings[section] if named else None
+
+
+class Rows(QTableView):
+    """`columns` gives each heading its width in text heights, or 0 for a share of the rest."""
+
+    chosen = Signal(object)
+
+    def __init__(self, columns: dict[str, float], cells_of: Callable[[Any], Sequence[str]]) -> None:
+        super().__init__()
+        self._widths = list(columns.values())
+        self._model = _Model(list(columns), cells_of)
+        self.setModel(self._model)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.verticalHeader().hide()
+        self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        self.horizontalHeader().setHighlightSections(False)
+        self.selectionModel().currentRowChanged.connect(self._announce)
+        self._size_sections()
+
+    @property
+    def items(self) -> Sequence[Any]:
+        return self._model.items
+
+    @property
+    def current(self) -> Any:
+        index = self.currentIndex()
+        return self.items[index.row()] if index.isValid() else None
+
+    def show_items(self, items: Sequence[Any], current: int = 0) -> None:
+        self._model.beginResetModel()
+        self._model.items = items
+        self._model.endResetModel()
+        if items:
+            self.setCurrentIndex(self._model.index(min(max(0, current), len(items) - 1), 0))
+        else:
+            self.chosen.emit(None)
+
+    def keyboardSearch(self, search: str) -> None:
+        """Letters are the screen's shortcuts."""
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if is_restyling(event):
+            self._size_sections()
+
+    def _announce(self, _index: QModelIndex) -> None:
+        self.chosen.emit(self.current)
+
+    def _size_sections(self) -> None:
+        self.verticalHeader().setMinimumSectionSize(0)
+        self.verticalHeader().setDefaultSectionSize(px(1.75))
+        modes = QHeaderView.ResizeMode
+        for index, width in enumerate(self._widths):
+            self.horizontalHeader().setSectionResizeMode(
+                index, modes.Fixed if width else modes.Stretch
+            )
+            if width:
+                self.setColumnWidth(index, px(width))

@@ -1,0 +1,102 @@
+"""One long job at a time, with its progress, a way to stop it, and what came of it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar, QWidget
+
+from gui.look.background import Background
+from gui.look.widgets import fill, label, mouse_button, row, show_text
+from study.errors import StresslabError
+from workflows.progress import CancelledError, Progress
+
+
+@dataclass
+class _Watch:
+    share: float = 0.0
+    cancelled: bool = False
+
+    def __call__(self, share: float) -> None:
+        if self.cancelled:
+            raise CancelledError
+        self.share = share
+
+
+class TaskBar(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._watch: _Watch | None = None
+        self._then: Callable[[Any], None] = lambda _: None
+        self._always: Callable[[], None] | None = None
+        self.message = label(wrap=True)
+        self._bar = QProgressBar(maximum=1000, textVisible=False)
+        self._stop = mouse_button("Stop", self.cancel, "link")
+        self._timer = QTimer(self, interval=100)
+        self._timer.timeout.connect(self._show_progress)
+        self._background = Background(self)
+        self._background.done.connect(self._succeed)
+        self._background.failed.connect(self._fail)
+        fill(self, row((self.message, 2), (self._bar, 1), self._stop, gap=14))
+        self._show_progress()
+
+    @property
+    def busy(self) -> bool:
+        return self._watch is not None
+
+    def run(
+        self,
+        doing: str,
+        work: Callable[[Progress], Any],
+        then: Callable[[Any], None],
+        always: Callable[[], None] | None = None,
+    ) -> None:
+        """`then` gets the result, if there is one. `always` is called before it, in any case."""
+        if self.busy:
+            self.tell("Wait for this job to end, or stop it.", "caution")
+            return
+        self._watch = watch = _Watch()
+        self._then, self._always = then, always
+        self.tell(doing, "quiet")
+        self._show_progress()
+        self._timer.start()
+        self._background.start(lambda: work(watch))
+
+    def tell(self, text: str, tone: str = "good") -> None:
+        show_text(self.message, text or " ", tone)
+
+    @contextmanager
+    def catching(self) -> Iterator[None]:
+        """For quick work on the window's own thread."""
+        if not self.busy:
+            self.tell("")
+        try:
+            yield
+        except StresslabError as error:
+            self.tell(str(error), "danger")
+
+    def cancel(self) -> None:
+        if self._watch:
+            self._watch.cancelled = True
+
+    def _succeed(self, result: object) -> None:
+        self._end("")
+        self._then(result)
+
+    def _fail(self, problem: str) -> None:
+        self._end(problem)
+
+    def _end(self, problem: str) -> None:
+        self._watch = None
+        self._timer.stop()
+        self._show_progress()
+        if self._always:
+            self._always()
+        self.tell(problem, "danger")
+
+    def _show_progress(self) -> None:
+        for widget in (self._bar, self._stop):
+            widget.setVisible(self.busy)
+        self._bar.setValue(round(1000 * self._watch.share) if self._watch else 0)

@@ -1,0 +1,116 @@
+"""Finding speech with Silero's detector (version 6.3), and cutting it into turns."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from processing.networks import load_network
+from study.signals import Samples, Span
+
+RATE_HZ = 16_000
+_HOP, _CONTEXT = 512, 64
+_HOP_S = _HOP / RATE_HZ
+
+_SURE, _POSSIBLE = 0.5, 0.2  # speech must reach the first, and lasts while above the second
+_LONGEST_PAUSE_S = 0.8
+_SHORTEST_SPEECH_S = 0.15
+_PADDING_S = 0.2
+_LONGEST_TURN_S, _SHORTEST_PART_S = 20.0, 4.0
+
+_LEAD_DB = 10.0  # a channel this far above the others has a speaker of its own
+_ECHO_DB = 15.0  # and this far below, it only overhears one
+
+
+@cache
+def _network() -> Any:
+    return load_network(Path(__file__).with_name("models") / "silero_vad.onnx")
+
+
+class Windows:
+    """Cuts a stream of blocks, (n, channels), into overlapping windows, (count, channels, size)."""
+
+    def __init__(self, hop: int, context: int) -> None:
+        self._hop, self._context = hop, context
+        self._left: Samples | None = None
+
+    def of(self, block: Samples) -> Samples:
+        if self._left is None:
+            self._left = np.zeros((self._context, block.shape[1]), np.float32)
+        samples = np.concatenate([self._left, block])
+        count = (len(samples) - self._context) // self._hop
+        self._left, size = samples[count * self._hop :], self._hop + self._context
+        if not count:
+            return np.empty((0, block.shape[1], size), np.float32)
+        return sliding_window_view(samples, size, axis=0)[:: self._hop]
+
+
+def turns_in(blocks: Iterable[Samples], length_s: float) -> list[tuple[float, float, int]]:
+    """Start, end and channel, in order of time. The blocks are at RATE_HZ, a speaker a channel."""
+    chances, powers = _listen(blocks)
+    if chances.shape[1] > 1 and len(chances):
+        nearby = np.pad(powers, ((3, 3), (0, 0)))
+        loudest = sliding_window_view(nearby, 7, axis=0).max(axis=2)
+        chances[loudest * 10 ** (_ECHO_DB / 10) < loudest.max(axis=1, keepdims=True)] = 0
+    return sorted(
+        (start_s, end_s, channel)
+        for channel, column in enumerate(chances.T)
+        for start_s, end_s in _turns(column, length_s)
+    )
+
+
+def is_call(blocks: Iterable[Samples], rate_hz: int) -> bool:
+    """Whether each channel has its own speaker, unlike a stereo recording of one room."""
+    windows = Windows(max(1, rate_hz // 20), 0)
+    powers = np.sort(np.concatenate([windows.of(block).var(axis=2) for block in blocks]), axis=1)
+    if not len(powers):
+        return False
+    loud = powers[powers[:, -1] >= np.percentile(powers[:, -1], 99) / 100]
+    return bool(np.mean(loud[:, -1] > loud[:, -2] * 10 ** (_LEAD_DB / 10)) > 0.5)
+
+
+def _listen(blocks: Iterable[Samples]) -> tuple[Samples, Samples]:
+    """The chance of speech, and the power, of each hop in each channel."""
+    windows, chances, powers = Windows(_HOP, _CONTEXT), [], []
+    memory: dict[int, list[Samples]] = {}
+    for block in blocks:
+        if not len(hops := windows.of(block)):
+            continue
+        powers.append(hops.var(axis=2))
+        chances.append(np.empty_like(powers[-1]))
+        for channel in range(block.shape[1]):
+            hidden, cell = memory.get(channel, [np.zeros((1, 1, 128), np.float32)] * 2)
+            inputs = {"input": np.ascontiguousarray(hops[:, channel]), "h": hidden, "c": cell}
+            chances[-1][:, channel], *memory[channel] = _network().run(None, inputs)
+    nothing = [np.empty((0, 1), np.float32)]
+    return np.concatenate(chances or nothing), np.concatenate(powers or nothing)
+
+
+def _turns(chances: Samples, length_s: float) -> Iterator[Span]:
+    edges = np.flatnonzero(np.diff(chances > _POSSIBLE, prepend=False, append=False))
+    stretches: list[list[int]] = []
+    for first, stop in edges.reshape(-1, 2).tolist():
+        if chances[first:stop].max() < _SURE:
+            continue
+        if stretches and (first - stretches[-1][1]) * _HOP_S < _LONGEST_PAUSE_S:
+            stretches[-1][1] = stop
+        else:
+            stretches.append([first, stop])
+    for first, stop in stretches:
+        if (stop - first) * _HOP_S >= _SHORTEST_SPEECH_S:
+            cuts_s = [cut * _HOP_S for cut in _cuts(chances, first, stop)]
+            starts_s = [max(0.0, first * _HOP_S - _PADDING_S), *cuts_s]
+            ends_s = [*cuts_s, min(length_s, stop * _HOP_S + _PADDING_S)]
+            yield from zip(starts_s, ends_s, strict=True)
+
+
+def _cuts(chances: Samples, first: int, stop: int) -> Iterator[int]:
+    """Long speech is cut at its clearest pauses."""
+    longest, shortest = round(_LONGEST_TURN_S / _HOP_S), round(_SHORTEST_PART_S / _HOP_S)
+    while stop - first > longest:
+        choices = chances[first + shortest : min(first + longest, stop - shortest)]
+        first += shortest + 2 + int(np.convolve(choices, np.ones(5), "valid").argmin())
+        yield first

@@ -1,0 +1,1 @@
+"""A study’s annotation project: its recordings, turns, annotators and ratings."""

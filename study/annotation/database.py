@@ -1,0 +1,52 @@
+"""SQLite files that are opened for one short transaction at a time."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from study.documents import cannot_write
+from study.errors import StresslabError
+
+FORMAT_VERSION = 1
+_APPLICATION_ID = int.from_bytes(b"SLAN")
+
+
+class Database:
+    """No connection is kept, so any thread may use it, and at rest it is one whole file."""
+
+    def __init__(self, path: Path, tables: str) -> None:
+        self.path = path
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise cannot_write(path.parent, error) from error
+        with self.reading("rwc") as db:
+            if not db.execute("SELECT count(*) FROM sqlite_schema").fetchone()[0]:
+                db.executescript(
+                    f"BEGIN IMMEDIATE; {tables} PRAGMA application_id = {_APPLICATION_ID};"
+                    f" PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"
+                )
+            if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
+                raise StresslabError(f"{path} does not hold Stresslab’s ratings; restore a copy.")
+            if db.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
+                raise StresslabError(f"{path} was saved by a newer Stresslab; update to open it.")
+
+    @contextmanager
+    def reading(self, mode: str = "rw") -> Iterator[sqlite3.Connection]:
+        address = f"{self.path.resolve().as_uri()}?mode={mode}"
+        try:
+            with closing(sqlite3.connect(address, 15, isolation_level=None, uri=True)) as db:
+                yield db
+        except sqlite3.Error as error:
+            raise StresslabError(
+                f"{self.path} cannot be used ({error}); check its disk, or restore a copy."
+            ) from error
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """All of it is on the disk when the block ends, or none of it."""
+        with self.reading() as db:
+            db.execute("BEGIN IMMEDIATE")
+            yield db
+            db.execute("COMMIT")

@@ -1,0 +1,139 @@
+"""Sound from a file or from a session's steps, a few seconds at a time."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import soundfile
+import soxr
+
+from study.copying import checksum
+from study.errors import StresslabError
+from study.events import Step
+from study.recording import Recording
+from study.session.reader import Session
+from study.session.schema import SUFFIX as SESSION_SUFFIX
+from study.signals import Samples
+
+AUDIO_SUFFIXES = (".wav", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".aif", ".aiff")
+LONGEST_AUDIO_S = 24 * 3600
+_SHORTEST_AUDIO_S = 0.1
+_BLOCK_S = 8.0
+_SLIP_S = 0.02  # audio this close to its place is left as it came: moving it would click
+
+
+@dataclass(frozen=True)
+class Audio:
+    name: str
+    rate_hz: int
+    channels: int
+    length_s: float
+    blocks: Callable[[], Iterator[Samples]]  # each of shape (n, channels), from the start
+    fingerprint: Callable[[], str]  # the same for the same sound under any name
+    # The rest is known only for a part of a session.
+    start_s: float = 0.0
+    step: Step | None = None
+    participant: str = ""
+
+
+def audio_in(path: Path) -> list[Audio]:
+    """A sound file, or each step of a session in which the voice was recorded."""
+    if path.suffix.lower() != SESSION_SUFFIX:
+        return [open_audio_file(path)]
+    with Session(path) as session:
+        if "audio" not in session.streams():
+            return []
+        first_s, last_s = session.extent("audio")
+        steps = [step for step in session.steps() if step.microphone]
+        spans = [(s, s.start_s, min(last_s, s.end_s or last_s)) for s in steps]
+        simulated = " (simulated)" * (session.streams()["audio"].origin == "simulated")
+        return [
+            Audio(
+                f"{path.stem}{_step_suffix(step)}{simulated}",
+                audio_rate_hz(session),
+                1,
+                end_s - start_s,
+                partial(_session_blocks, path, start_s, end_s),
+                partial(str, f"{session.header.participant} {session.started_at} {start_s}"),
+                start_s,
+                step,
+                session.header.participant,
+            )
+            for step, start_s, end_s in (spans if session.guided else [(None, first_s, last_s)])
+            if session.covered_s("audio", start_s, end_s) >= _SHORTEST_AUDIO_S
+        ]
+
+
+def open_audio_file(path: Path) -> Audio:
+    if not path.is_file():
+        raise StresslabError(f"There is no file at {path}; check the name and the folder.")
+    try:
+        info = soundfile.info(path)
+    except soundfile.SoundFileError as error:
+        raise StresslabError(
+            f"{path} is not sound that Stresslab reads; save it as WAV, FLAC, MP3 or OGG."
+        ) from error
+    if info.duration < _SHORTEST_AUDIO_S:
+        raise StresslabError(f"{path} holds no sound, or under a tenth of a second; check it.")
+    if info.duration > LONGEST_AUDIO_S:
+        raise StresslabError(f"{path} is over 24 hours long, or its length is damaged; split it.")
+    blocks, fingerprint = partial(_file_blocks, path), partial(checksum, path)
+    return Audio(path.stem, info.samplerate, info.channels, info.duration, blocks, fingerprint)
+
+
+def resampled(blocks: Iterable[Samples], from_hz: int, to_hz: int) -> Iterator[Samples]:
+    resampler = None
+    for block in blocks:
+        channels = block.shape[1] if block.ndim > 1 else 1
+        resampler = resampler or soxr.ResampleStream(from_hz, to_hz, channels)
+        yield resampler.resample_chunk(np.ascontiguousarray(block))
+    if resampler:
+        yield resampler.resample_chunk(block[:0], last=True)
+
+
+def audio_rate_hz(recording: Recording) -> int:
+    return round(recording.streams()["audio"].rate_hz or 0)
+
+
+def gapless(
+    recording: Recording, start_s: float, end_s: float, block_s: float
+) -> Iterator[Samples]:
+    """A recording's audio, with silence wherever none was stored."""
+    rate_hz, given = audio_rate_hz(recording), 0
+
+    def missing_before(time_s: float) -> int:
+        count = round((time_s - start_s) * rate_hz) - given
+        return count if abs(count) > _SLIP_S * rate_hz else 0
+
+    for first_s in np.arange(start_s, end_s, block_s).tolist():
+        last_s = min(end_s, first_s + block_s)
+        pieces = []
+        for run in recording.read("audio", first_s, last_s).runs():
+            missing = missing_before(run.times_s[0])
+            pieces.append(np.r_[np.zeros(max(0, missing)), run.values[max(0, -missing) :]])
+            given += len(pieces[-1])
+        pieces.append(np.zeros(max(0, missing_before(last_s))))
+        given += len(pieces[-1])
+        yield np.concatenate(pieces).astype(np.float32)
+
+
+def _step_suffix(step: Step | None) -> str:
+    return "" if step is None else f"_{step.name}" + f"-{step.attempt}" * (step.attempt > 1)
+
+
+def _session_blocks(path: Path, start_s: float, end_s: float) -> Iterator[Samples]:
+    with Session(path) as session:
+        for block in gapless(session, start_s, end_s, _BLOCK_S):
+            yield block[:, np.newaxis]
+
+
+def _file_blocks(path: Path) -> Iterator[Samples]:
+    try:
+        with soundfile.SoundFile(path) as file:
+            size = round(_BLOCK_S * min(file.samplerate, 96_000))
+            while len(block := file.read(size, "float32", always_2d=True)):
+                yield np.nan_to_num(block, copy=False, posinf=0, neginf=0)
+    except soundfile.SoundFileError as error:
+        raise StresslabError(f"{path} is damaged or cut short; try another copy.") from error

@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+
+from processing.merging import RatedTurn, judge_raters, merge
+from tests.known_truth import merged_concordance
+
+TIMES_S = np.arange(0, 603, 0.04)
+
+
+def level(lag_s=0.0):
+    return 50 + 20 * np.sin((TIMES_S - lag_s) / 1.3) + 15 * np.sin((TIMES_S - lag_s) / 3.1)
+
+
+def merged(typical_lag_s=0.8, practice_s=None, **traces):
+    scores = np.full(len(traces), np.nan)
+    turn = RatedTurn(len(TIMES_S) - 75, list(traces), np.array(list(traces.values())), scores)
+    raters = judge_raters([turn], typical_lag_s, practice_s or {})
+    return merge(turn, raters), raters
+
+
+@pytest.mark.parametrize("practised", [False, True])
+def test_real_raters_merge_to_the_known_truth(shared, practised):
+    figures = [merged_concordance(shared, task, practised=practised) for task in "AB"]
+    plain, corrected = np.transpose(figures)
+    assert plain == pytest.approx([0.639, 0.917], abs=0.001)
+    assert corrected.mean() >= 0.82
+
+
+def test_a_slower_rater_is_moved_further_but_not_in_full():
+    _, raters = merged(quick=level(0.3), slow=level(1.3))
+    assert 0.3 < raters["quick"].lag_s < 0.5
+    assert 1.1 < raters["slow"].lag_s < 1.3
+
+
+def test_practice_tells_raters_apart_only_a_little():
+    _, raters = merged(practice_s={"a": 0.4, "b": 2.4}, a=level(), b=level() * np.nan)
+    assert raters["a"].lag_s == pytest.approx(0.68)
+    assert raters["b"].lag_s == pytest.approx(0.92)
+
+
+@pytest.mark.parametrize("odd", [0 * level() + 90, 100 - level(0.8), 50 + level(0.8) / 100])
+def test_a_constant_contrary_or_timid_rater_hardly_counts(odd):
+    result, raters = merged(a=level(0.8), b=level(0.8), c=level(0.8), odd=odd)
+    assert raters["odd"].weight < 0.03
+    assert raters["odd"].constant == (np.ptp(odd) == 0)
+    assert np.abs(result.corrected - level()[:-75])[50:-50].max() < 3
+
+
+def test_raters_who_all_have_no_weight_count_equally():
+    result, _ = merged(low=0 * level() + 20, high=0 * level() + 60)
+    assert (result.score, *result.corrected[[0, -1]]) == pytest.approx([40] * 3)
+
+
+def test_a_single_rater_is_only_moved():
+    result, raters = merged(only=level(0.8))
+    assert (raters["only"].bias, result.spread) == (None, None)
+    assert np.abs(result.corrected - level()[:-75])[50:-50].max() < 2
+
+
+def test_missing_frames_fall_to_the_others_and_are_never_made_up():
+    gappy, other = level(), level() + 10
+    gappy[100:300] = other[200:400] = np.nan
+    result, _ = merged(gappy=gappy, other=other)
+    for frames in (result.plain, result.corrected):
+        assert np.flatnonzero(np.isnan(frames)).tolist() == list(range(200, 300))
+    assert result.plain[[50, 150, 350]] - level()[[50, 150, 350]] == pytest.approx([5, 10, 0])

@@ -1,0 +1,1 @@
+"""Annotation from end to end: prepare, assign, rate, merge and exchange."""

@@ -1,0 +1,87 @@
+"""Adding sound files and sessions to a project."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from study.annotation.project import Project
+from study.annotation.records import Track, Turn, new_id
+from study.audio import Audio, audio_in
+from study.errors import StresslabError
+from study.live import live_folder
+from workflows.annotation.cutting import CORES, take_in
+from workflows.annotation.import_report import ImportReport
+from workflows.annotation.naming import TrackNames
+from workflows.progress import Progress
+from workflows.wording import counted
+
+
+class SoundIntake:
+    """Works on all cores, and saves in the order given."""
+
+    def __init__(
+        self, project: Project, whole: bool, report: ImportReport, progress: Progress
+    ) -> None:
+        self._project, self._whole, self._report = project, whole, report
+        self._progress, self._lock = progress, threading.Lock()
+        self._done_s = self._total_s = 0.0
+        self._read_s: dict[str, float] = {}
+        tracks = project.tracks()
+        self._names = TrackNames(tracks)
+        self._by_fingerprint = {track.fingerprint: track for track in tracks}
+
+    def add(self, names: dict[Path, str]) -> None:
+        planned: list[tuple[Path, Audio, Track]] = []
+        for path, name in names.items():
+            self._progress(0)
+            with self._report.about(path):
+                if live_folder(path).exists():
+                    raise StresslabError(f"{path.name} is not finished; end it, and then add it.")
+                if not (parts := audio_in(path)):
+                    self._report.done.append(f"{path.name} has no recorded voice.")
+                for audio in parts:
+                    if track := self._track_for(audio, path, name):
+                        planned.append((path, audio, track))
+        self._total_s = sum(audio.length_s for _, audio, _ in planned)
+        pool = ThreadPoolExecutor(CORES)
+        futures = [pool.submit(self._take_in, audio, track) for _, audio, track in planned]
+        try:
+            for (path, _, _), future in zip(planned, futures, strict=True):
+                with self._report.about(path):
+                    self._save(*future.result())
+        finally:
+            pool.shutdown(cancel_futures=True)
+            saved = {track.id for track in self._project.tracks() if track.channels}
+            for _, _, track in planned:
+                if track.id not in saved:
+                    self._project.files_of(track.id).remove()
+
+    def _track_for(self, audio: Audio, path: Path, name: str) -> Track | None:
+        fingerprint, name = audio.fingerprint(), audio.name if audio.participant else name
+        if known := self._by_fingerprint.get(fingerprint):
+            if known.channels and not self._project.files_of(known.id).sound.exists():
+                return known
+            self._report.done.append(f"{name} is already here, as {known.name}.")
+            return None
+        track = self._names.called(name)
+        if track is None or track.fingerprint:  # else its annotations came first
+            track = Track(new_id(), self._names.unused(name), audio.length_s)
+        track = track._replace(fingerprint=fingerprint, session=path.name * bool(audio.participant))
+        self._names.note(track)
+        self._by_fingerprint[fingerprint] = track
+        return track
+
+    def _take_in(self, audio: Audio, track: Track) -> tuple[Track, list[Turn]]:
+        def progress(share: float) -> None:
+            with self._lock:
+                self._done_s += share * audio.length_s - self._read_s.get(track.id, 0)
+                self._read_s[track.id] = share * audio.length_s
+            self._progress(self._done_s / self._total_s)
+
+        return take_in(self._project, track, audio, whole=self._whole, progress=progress)
+
+    def _save(self, track: Track, turns: list[Turn]) -> None:
+        earlier = self._project.turns(track.id)
+        self._project.save(tracks=[track], turns=[] if earlier else turns)
+        held = ", held for review" * bool(track.personal and turns and not earlier)
+        self._report.done.append(f"{track.name}: {counted(len(earlier or turns), 'turn')}{held}.")
