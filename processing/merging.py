@@ -82,7 +82,7 @@ def merge(turn: RatedTurn, raters: Mapping[str, Rater]) -> MergedTurn:
     return MergedTurn(
         plain=mean_of(turn.traces[:, : turn.frame_count]),
         corrected=_smoothed(weighted[: turn.frame_count]),
-        score=float(weights @ turn.turn_scores / weights.sum()),
+        score=round(float(weights @ turn.turn_scores / weights.sum()), 9),
         spread=float(turn.turn_scores.std(ddof=1)) if len(present) > 1 else None,
     )
 

@@ -15,15 +15,11 @@ def back_up_project(study: Path, backup: Path) -> list[str]:
     if (ours := _work_in(study)) is None:
         known = (study / PROJECT_FILE).exists() or (backup / PROJECT_FILE).exists()
         return [f"{PROJECT_FILE} is missing or damaged; restore it from the backup."] * known
-    problems = []
     if (_work_in(backup) or set()) - ours:
-        aside = set_aside(backup / PROJECT_FILE)
-        problems.append(
-            f"The backup had annotations that the study lacks; they are kept in {aside}."
-        )
+        return ["The backup has annotations that the study lacks, and was kept; restore them."]
     _copy_sounds(study, backup)
     _copy_project(study, backup)
-    return problems
+    return []
 
 
 def restore_project(backup: Path, study: Path) -> list[str]:

@@ -87,22 +87,16 @@ def write(path: Path, tier: LabelTier) -> None:
 
 def _spans(root: Element) -> dict[str | None, Span]:
     """Every annotation's start and end, by its id."""
-    slots = root.findall("TIME_ORDER/TIME_SLOT")
-    known = [i for i, slot in enumerate(slots) if slot.get("TIME_VALUE")]
-    known_s = [number(slots[i].get("TIME_VALUE")) / 1000 for i in known]
-    # A slot with no time lies somewhere between its neighbours.
-    placed_s = np.interp(range(len(slots)), known, known_s).tolist() if known else []
-    times_s = {slot.get("TIME_SLOT_ID"): t for slot, t in zip(slots, placed_s, strict=False)}
+    slots = {s.get("TIME_SLOT_ID"): s.get("TIME_VALUE") for s in root.iter("TIME_SLOT")}
     spans: dict[str | None, Span] = {}
-    parents = {}
+    parents = {a.get("ANNOTATION_ID"): a.get("ANNOTATION_REF") for a in root.iter("REF_ANNOTATION")}
     try:
-        for annotation in root.iterfind("TIER/ANNOTATION/*"):
-            own = annotation.get("ANNOTATION_ID")
-            if annotation.tag == "REF_ANNOTATION":
-                parents[own] = annotation.get("ANNOTATION_REF")
-            else:
+        for tier in root.iter("TIER"):
+            aligned = list(tier.iter("ALIGNABLE_ANNOTATION"))
+            times_s = _times_s([a.get(f"TIME_SLOT_REF{n}") for a in aligned for n in (1, 2)], slots)
+            for annotation in aligned:
                 start_s, end_s = (times_s[annotation.get(f"TIME_SLOT_REF{n}")] for n in (1, 2))
-                spans[own] = start_s, end_s
+                spans[annotation.get("ANNOTATION_ID")] = start_s, end_s
         while parents:
             chain = list(parents.popitem())
             while chain[-1] not in spans:
@@ -113,3 +107,17 @@ def _spans(root: Element) -> dict[str | None, Span]:
             f"an annotation refers to {error}, which has no time; save it again in ELAN"
         ) from error
     return spans
+
+
+def _times_s(
+    used: list[str | None], slots: dict[str | None, str | None]
+) -> dict[str | None, float]:
+    """For the slots of one tier. Those with no time lie evenly between their neighbours."""
+    used = list(dict.fromkeys(used))
+    known = [index for index, slot in enumerate(used) if slots[slot]]
+    known_s = [number(slots[used[index]]) / 1000 for index in known]
+    return (
+        dict(zip(used, np.interp(range(len(used)), known, known_s).tolist(), strict=True))
+        if known
+        else {}
+    )

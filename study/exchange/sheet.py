@@ -12,7 +12,7 @@ import pandas as pd
 from study.exchange.tiers import LARGEST_FILE_BYTES, FormatError, text_of
 from study.text import read_bytes
 
-_MOST_COLUMNS = 1000
+_MOST_COLUMNS, _MOST_CELLS = 1000, 50_000_000
 
 
 def read_sheet(path: Path) -> tuple[pd.DataFrame, bool]:
@@ -29,9 +29,11 @@ def read_sheet(path: Path) -> tuple[pd.DataFrame, bool]:
     filled = {line: row for line, row in enumerate(rows, start=1) if "".join(row).strip()}
     if not filled:
         raise FormatError("there is nothing; check the export")
-    if max(map(len, filled.values())) > _MOST_COLUMNS:
-        raise FormatError(f"there are over {_MOST_COLUMNS} columns; give each time a row instead")
-    cells = pd.DataFrame(list(filled.values()), index=list(filled), dtype=object)
+    width = max(map(len, filled.values()))
+    if width > _MOST_COLUMNS or width * len(filled) > _MOST_CELLS:
+        raise FormatError("there are over 1,000 columns or 50 million cells; split it")
+    even = [row + [""] * (width - len(row)) for row in filled.values()]
+    cells = pd.DataFrame(even, index=list(filled), dtype=object)
     return cells.mask(cells == "").dropna(axis=1, how="all"), separator == ";"
 
 

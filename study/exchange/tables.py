@@ -43,6 +43,7 @@ _NAMES = {
 }
 _ROLE_OF = {name: role for role, names in _NAMES.items() for name in names.split()}
 _HEADER_WITHIN_ROWS = 100
+_FIRST_POLL_S = 0.1  # a log that begins this soon begins with the sound
 
 
 @dataclass(frozen=True)
@@ -201,4 +202,6 @@ def _trace(times_s: Floats, values: Floats, stamps_ends: bool) -> Trace:
         gaps = np.flatnonzero(steps_s > 1.5 * step_s) + 1
         times_s = np.insert(times_s, gaps, times_s[gaps - 1] + step_s)
         values = np.insert(values, gaps, np.nan)
+    elif 0 < times_s[0] < _FIRST_POLL_S:
+        times_s = np.append(0.0, times_s[1:])
     return Trace.until(times_s[-1] + step_s, times_s, values)

@@ -1,9 +1,16 @@
 """What the annotation tests do in the window, again and again."""
 
+import itertools
+
+import numpy as np
+import soundfile
 from PySide6.QtCore import QPoint, QTimer
 from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLineEdit
 
 from gui.annotation.screen import AnnotationScreen
+from study.annotation.entries import rating_from
+from study.annotation.project import Project
+from tests.annotating import staff, take_in
 
 
 def open_annotation(user):
@@ -56,3 +63,27 @@ def begin_rating(user, name=None):
     if user.sees("Go on"):
         user.press("Return")
     return user.window.page.rating
+
+
+def follow_beeps(user, study, sound, count):
+    """Someone outside the app hears each beep and presses a key at once.
+
+    Returns how long after its beep each movement is stored, and how long the rig itself took.
+    """
+    onsets_s = 0.5 + 0.45 * np.arange(count)
+    times_s = np.arange(0, onsets_s[-1] + 0.4, 1 / 44_100)
+    beeping = (times_s >= 0.5) & ((times_s - 0.5) % 0.45 < 0.05)
+    path = study.folder.parent / "beeps.wav"
+    soundfile.write(path, 0.8 * beeping * np.sin(2 * np.pi * 2000 * times_s), 44_100)
+    take_in(project := Project(study.folder), path, whole=True)
+    staff(project, "Ana")
+    user.window.annotate(study.folder)
+    desk, keys = begin_rating(user, "Ana").desk, itertools.cycle("28")
+    user.click("Skip the practice")
+    with sound.reacting(lambda: user.desk.press(next(keys))) as rig_s:
+        user.press("space")
+        user.until(lambda: desk.stage == "tail", 10 + count)
+    user.press("Return")
+    return rating_from(project.log.standing(desk.job)).trace.times_s[1:-1] - onsets_s, np.array(
+        rig_s
+    )

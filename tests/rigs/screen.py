@@ -64,6 +64,11 @@ class VirtualScreen:
     def hold(self, key, *, down):
         self._run("xdotool", "keydown" if down else "keyup", key)
 
+    def focus_window_of(self, process_id):
+        search = "xdotool", "search", "--onlyvisible", "--pid", str(process_id)
+        window = wait_for(lambda: self._run(*search, check=False), 30).split()[0]
+        self._run("xdotool", "windowactivate", "--sync", window, "sleep", "0.3")
+
     def close(self):
         self._manager.terminate()
         self._manager.wait()

@@ -3,11 +3,15 @@ import subprocess
 
 import pytest
 
+from study.annotation.project import Project
 from study.backup import back_up, backup_of, restore, set_backup_folder
 from study.errors import StresslabError
 from study.folder import Study
 from study.remote import is_remote
+from tests.annotating import project_with_clips, rate_all
 from tests.workflows.conducting import conducting
+from workflows.annotation.cutting import picture_of
+from workflows.annotation.results import results_of
 
 
 def record(study):
@@ -116,3 +120,21 @@ def test_an_open_app_does_not_undo_a_setting_made_elsewhere(study, tmp_path):
     study.save_settings()
     settings = Study(study.folder).settings
     assert (settings.backup_folder, settings.setup.operator) == (tmp_path / "drive", "AB")
+
+
+def test_annotations_are_backed_up_and_come_back(study, tmp_path):
+    set_backup_folder(study, tmp_path / "drive")
+    project = project_with_clips(study, [1, 2], "Ana", "Ben")
+    rate_all(project, "Ana", lambda _: ([30], 30))
+    assert not back_up(study).problems
+    shutil.rmtree(study.folder / "annotation")
+    Project(study.folder)  # as opening the Annotation screen would
+    assert "the study lacks" in back_up(study).problems[0]
+    restore(backup_of(study), study.folder)
+    assert [turn.merged.score for turn in results_of(project).turns] == [30, 30]
+    track = project.tracks()[1]
+    assert len(picture_of(project, track).peaks) == 125
+
+    rate_all(project, "Ben", lambda _: ([50], 50))
+    restore(backup_of(study), study.folder)
+    assert all(job.done for job in project.jobs())

@@ -65,7 +65,8 @@ def _nova_folder(
         write_labels(folder / f"turns{suffix}", _labels(turns, scale))
         taken: set[str] = set()
         for tier in _traces(turns, scale):
-            name = _unused_name(f"{tier.name}.{tier.speaker}.{tier.rater}", taken)
+            parts = (part.replace(".", "_") for part in (tier.name, tier.speaker, tier.rater))
+            name = _unused_name(".".join(parts), taken)
             write_trace(folder / f"{name}{suffix}", tier)
 
     return write

@@ -15,6 +15,7 @@ from study.annotation.trace import TAIL_S, Trace, frame_count
 from study.exchange.tiers import MERGED_RATERS, UNNAMED_ENDS, TraceTier
 from workflows.annotation.cutting import new_turn
 from workflows.annotation.import_report import HintNeededError
+from workflows.annotation.naming import words_of
 from workflows.annotation.placing import Placer
 from workflows.wording import counted, listed
 
@@ -23,6 +24,8 @@ def add_ratings(
     project: Project, placer: Placer, path: Path, tiers: Sequence[TraceTier]
 ) -> list[str]:
     """Each trace is cut to its recording's turns; a recording with none becomes one turn."""
+    scale = project.plan().brief.scale
+    tiers = [_as_nova_names_it(path, tier, scale) for tier in tiers]
     tiers = [t for t in tiers if t.rater not in MERGED_RATERS and not t.trace.is_empty]
     if not tiers:
         return [f"{path.name} holds no rater’s ratings."]
@@ -36,7 +39,12 @@ def add_ratings(
         trace = _on_scale(path, tier, scale, placer)
         last_rated_s = trace.times_s[np.flatnonzero(~np.isnan(trace.values))[-1] + 1]
         track = placer.track_for(path, tier, float(last_rated_s), alone=alone)
-        batch.add(track, placer.rater_for(path, tier, track), tier.speaker, trace)
+        batch.add(
+            track,
+            placer.rater_for(path, replace(tier, name=tier.name or scale.name), track),
+            tier.speaker,
+            trace,
+        )
     about_scale = ""
     if scale != (brief := project.plan().brief).scale:
         project.change_plan(brief=brief.model_copy(update={"scale": scale}))
@@ -54,6 +62,14 @@ def add_ratings(
     known = f", of which {len(batch.entries) - new:,} came before" * (new < len(batch.entries))
     ratings = counted(len(batch.entries), "rating")
     return [f"{path.name}: {ratings} of {where} by {who}{known}.{about_scale}"]
+
+
+def _as_nova_names_it(path: Path, tier: TraceTier, scale: Scale) -> TraceTier:
+    """NOVA's CSV keeps scheme, role and annotator only in the file's name, with dots between."""
+    parts = path.stem.split(".")
+    if tier.rater or len(parts) != 3 or parts[0].casefold() != scale.name.casefold():
+        return tier
+    return replace(tier, name=parts[0], speaker=parts[1], rater=parts[2])
 
 
 def _scale_for(project: Project, path: Path, tier: TraceTier, placer: Placer) -> Scale:
@@ -114,7 +130,8 @@ class _Batch:
         annotator = self._annotators.setdefault(rater.casefold(), Annotator(rater, active=False))
         self.raters[annotator.name] = annotator
         turns = self._turns_of(track)
-        for turn in [turn for turn in turns if turn.speaker == speaker != ""] or turns:
+        roles = {name for name in {t.speaker for t in turns} if words_of(name) == words_of(speaker)}
+        for turn in [turn for turn in turns if speaker and turn.speaker in roles] or turns:
             part = trace.part(turn.start_s, turn.end_s + TAIL_S)
             if np.isnan(part.frames(frame_count(turn.length_s))).all():
                 continue
