@@ -17,6 +17,7 @@ from PySide6.QtWidgets import QApplication
 from gui.annotation.screen import AnnotationScreen
 from gui.annotator.flow import AnnotatorFlow
 from gui.look.theme import apply_look
+from processing import speech
 from study.annotation.project import Project
 from study.folder import Study
 from tests.annotating import annotator, rate_like_people, staff, take_in
@@ -90,8 +91,11 @@ def window_times(app, study):
     times["Open Assign"] = seconds_of(
         app, partial(screen._open, "3  Assign"), lambda: screen.page.table.items
     )[0]
-    times["Open Results"], times["Longest hold meanwhile"] = seconds_of(
-        app, partial(screen._open, "4  Results"), lambda: screen.page.results
+    times["Open Results"] = seconds_of(
+        app, partial(screen._open, "4  Results"), lambda: screen.page.turns.table.items
+    )[0]
+    times["Its figures follow after"], times["Longest hold meanwhile"] = seconds_of(
+        app, list, lambda: screen.page.results
     )
     bar = screen.page.turns.table.verticalScrollBar()
     places = np.linspace(0, bar.maximum(), 30).astype(int).tolist()
@@ -128,6 +132,17 @@ def command_times(study, sound):
     }
 
 
+def silero_s(sound, hops_a_call):
+    """The detector alone, on one core as its makers run it: hop by hop, or in their block mode."""
+    started = time.perf_counter()
+    network, samples = speech._network(), soundfile.read(sound, dtype="float32", always_2d=True)[0]
+    hops, memory = speech.Windows(512, 64).of(samples)[:, 0], [np.zeros((1, 1, 128), "f4")] * 2
+    for first in range(0, len(hops), hops_a_call):
+        block = np.ascontiguousarray(hops[first : first + hops_a_call])
+        _, *memory = network.run(None, {"input": block, "h": memory[0], "c": memory[1]})
+    return time.perf_counter() - started
+
+
 def main():
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     app = QApplication([])
@@ -145,7 +160,10 @@ def main():
         for index, (sound, count) in enumerate(cases.values()):
             study = study_with(folder / str(index), sound, count)
             columns.append(window_times(app, study) | command_times(study, sound))
-    print(f"| Milliseconds | {' | '.join(cases)} |\n{'|---' * (len(cases) + 1)}|")
+        for name, hops_a_call in (("hop by hop", 1), ("in blocks", 512)):
+            ratio = silero_s(long, hops_a_call) / columns[-1]["`turns`"]
+            print(f"On two hours, `turns` is {ratio:.1f} times as fast as Silero's network {name}.")
+    print(f"\n| Milliseconds | {' | '.join(cases)} |\n{'|---' * (len(cases) + 1)}|")
     for step in columns[0]:
         print(f"| {step} | {' | '.join(f'{1000 * times[step]:,.0f}' for times in columns)} |")
 

@@ -4,13 +4,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import fdtri
 
+from processing.panel import Indices
 from study.signals import Floats
-
-Indices = NDArray[np.intp]
 
 
 class Interval(NamedTuple):
@@ -85,8 +83,10 @@ def _mean_pairwise_ccc(units: Indices, raters: Indices, values: Floats) -> float
     """Each pair is compared on the units that both rated, and weighs as many as there are."""
     if not len(values):
         return None
-    present, plain, squared = (
-        sparse.csr_array((values**power, (units, raters))) for power in range(3)
+    plain = sparse.csr_array((values, (units, raters)))
+    present, squared = (
+        sparse.csr_array((data, plain.indices, plain.indptr), plain.shape)
+        for data in (np.ones(plain.nnz), plain.data**2)
     )
     counts, sums, squares, products = (
         (left.T @ right).toarray()

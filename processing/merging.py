@@ -3,39 +3,21 @@
 docs/annotation.md gives the method, and docs/figures.md what each part of it gains.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from processing.reaction_lag import LAGS_S, best_lag_s, gaussian, match_by_lag
-from study.annotation.trace import FRAME_S, TAIL_S
+from processing.panel import Indices, Panel, means, ratio
+from processing.reaction_lag import SCATTER, best_lag_s, movements
+from study.annotation.trace import FRAME_S, TAIL_S, on_frame
 from study.signals import Floats
 
 # A rater's own lag changes much from task to task, so it is believed only as evidence builds up.
 # These say how many seconds of rating beside others each other source of knowledge is worth.
 _TYPICAL_LAG_WORTH_S = 200.0
 _PRACTICE_WORTH_S = 30.0
-_WIDEST_OFFSET_S = 3.0
-# A reaction's timing scatters by about this much, so nothing quicker can be placed in time.
-_SCATTER = gaussian(0.5)
 _LEAST_WEIGHT = 1e-9  # so that where only raters of no weight rated, they count equally
-
-
-@dataclass(frozen=True)
-class RatedTurn:
-    frame_count: int
-    raters: Sequence[str]
-    traces: Floats  # (raters, frames): the turn's frames and then its tail, NaN where unrated
-    scores: Floats  # each rater's overall score, or NaN
-
-    @cached_property
-    def turn_scores(self) -> Floats:
-        """The overall scores or, for a rater who gave none, the mean of their trace."""
-        means = mean_of(self.traces[:, : self.frame_count].T)
-        return np.where(np.isnan(self.scores), means, self.scores)
 
 
 @dataclass(frozen=True)
@@ -51,64 +33,64 @@ class MergedTurn:
     plain: Floats
     corrected: Floats
     score: float
-    spread: float | None  # the standard deviation of the raters' scores, if there are several
-
-
-def mean_of(rows: Floats, weights: Floats | None = None) -> Floats:
-    """Down the first axis, leaving out NaN. It is NaN where every row is."""
-    rated = ~np.isnan(rows)
-    weights = np.ones(len(rows)) if weights is None else weights
-    return _ratio(weights @ np.where(rated, rows, 0), weights @ rated)
+    spread: float  # the standard deviation of the raters' scores; NaN with a single rater
 
 
 def judge_raters(
-    turns: Sequence[RatedTurn], typical_lag_s: float, practice_lags_s: Mapping[str, float]
+    panel: Panel, typical_lag_s: float, practice_lags_s: Mapping[str, float]
 ) -> dict[str, Rater]:
-    lags_s = _lags_s(turns, typical_lag_s, practice_lags_s)
-    own: dict[str, list[Floats]] = defaultdict(list)
-    theirs: dict[str, list[Floats]] = defaultdict(list)
-    for turn in turns:
-        aligned = _aligned(turn, [lags_s[rater] for rater in turn.raters])[:, : turn.frame_count]
-        for rater, trace, others in _with_others(turn.raters, aligned):
-            own[rater].append(trace)
-            theirs[rater].append(others)
-    return {r: _judge(lags_s[r], np.concatenate(own[r]), np.concatenate(theirs[r])) for r in lags_s}
+    lags_s = _lags_s(panel, typical_lag_s, practice_lags_s)
+    own = panel.earlier(_in_frames(lags_s))
+    raters, own, others = (
+        part[panel.heard] for part in (panel.cell_raters, own, panel.others(own))
+    )
+    return {
+        name: _judge(lags_s[index], own[theirs := raters == index], others[theirs])
+        for index, name in enumerate(panel.raters)
+    }
 
 
-def merge(turn: RatedTurn, raters: Mapping[str, Rater]) -> MergedTurn:
-    present = [raters[rater] for rater in turn.raters]
-    weights = np.array([max(rater.weight, _LEAST_WEIGHT) for rater in present])
-    weighted = mean_of(_aligned(turn, [rater.lag_s for rater in present]), weights)
-    return MergedTurn(
-        plain=mean_of(turn.traces[:, : turn.frame_count]),
-        corrected=_smoothed(weighted[: turn.frame_count]),
-        score=round(float(weights @ turn.turn_scores / weights.sum()), 9),
-        spread=float(turn.turn_scores.std(ddof=1)) if len(present) > 1 else None,
+def merge(panel: Panel, raters: Mapping[str, Rater]) -> list[MergedTurn]:
+    weights = np.array([max(raters[name].weight, _LEAST_WEIGHT) for name in panel.raters])
+    aligned = panel.earlier(_in_frames([raters[name].lag_s for name in panel.raters]))
+    weighted = means(panel.cell_frames, aligned, weights[panel.cell_raters])
+    weighted[panel.in_tail] = np.nan  # which also keeps the smoothing inside each turn
+    turns, scores = panel.row_turns, panel.row_scores
+    squares = np.bincount(turns, (scores - means(turns, scores)[turns]) ** 2)
+    return list(
+        map(
+            MergedTurn,
+            panel.by_turn(means(panel.cell_frames, panel.values)),
+            panel.by_turn(_smoothed(weighted)),
+            means(turns, scores, weights[panel.row_raters]).round(9).tolist(),
+            np.sqrt(ratio(squares, np.bincount(turns) - 1)).tolist(),
+        )
     )
 
 
-def _lags_s(
-    turns: Sequence[RatedTurn], typical_s: float, practice_s: Mapping[str, float]
-) -> dict[str, float]:
+def _in_frames(lags_s: Sequence[float]) -> Indices:
+    return np.round(np.divide(lags_s, FRAME_S)).astype(np.intp)
+
+
+def _lags_s(panel: Panel, typical_s: float, practice_s: Mapping[str, float]) -> list[float]:
     """The typical lag, plus a share of how much later than the others each rater is."""
-    matches: dict[str, Floats] = defaultdict(lambda: np.zeros(len(LAGS_S)))
-    shared_s: dict[str, float] = defaultdict(float)
-    for turn in turns:
-        for rater, trace, others in _with_others(turn.raters, turn.traces):
-            matches[rater] += match_by_lag(trace, others)
-            shared_s[rater] += FRAME_S * np.count_nonzero(~np.isnan(trace + others))
-    usual_practice_s = np.median([practice_s[r] for r in matches if r in practice_s] or [0])
-    lags_s = {}
-    for rater, match in matches.items():
+    others = panel.others(panel.values)
+    shared_s = FRAME_S * np.bincount(panel.cell_raters, ~np.isnan(panel.values + others))
+    usual_practice_s = np.median([practice_s[r] for r in panel.raters if r in practice_s] or [0])
+    rows = np.c_[panel.row_starts, panel.row_starts + panel.row_widths]
+    follows, leads, lags_s = movements(panel.values), movements(others), []
+    for index, rater in enumerate(panel.raters):
+        own_rows = rows[panel.row_raters == index].tolist()
+        pairs = ((follows[first : stop - 1], leads[first : stop - 1]) for first, stop in own_rows)
         evidence = [(0.0, _TYPICAL_LAG_WORTH_S)]
-        if (offset_s := best_lag_s(match, -_WIDEST_OFFSET_S, _WIDEST_OFFSET_S)) is not None:
+        if (offset_s := best_lag_s(pairs, -TAIL_S, TAIL_S)) is not None:
             # Of two raters a second apart, each is half a second from where both should be.
-            evidence.append((offset_s * (1 - 1 / len(matches)), shared_s[rater]))
+            evidence.append((offset_s * (1 - 1 / len(panel.raters)), shared_s[index]))
         if rater in practice_s:
             evidence.append((float(practice_s[rater] - usual_practice_s), _PRACTICE_WORTH_S))
         offsets_s, worths_s = zip(*evidence, strict=True)
         lag_s = np.clip(typical_s + np.average(offsets_s, weights=worths_s), 0, TAIL_S)
-        lags_s[rater] = round(round(float(lag_s) / FRAME_S) * FRAME_S, 2)
+        lags_s.append(on_frame(float(lag_s)))
     return lags_s
 
 
@@ -130,27 +112,7 @@ def _judge(lag_s: float, own: Floats, others: Floats) -> Rater:
     return Rater(lag_s, float(weight), constant, float(np.mean(own - others)))
 
 
-def _with_others(raters: Sequence[str], traces: Floats) -> Iterator[tuple[str, Floats, Floats]]:
-    """Each rater, their trace, and the mean of the other traces."""
-    rated = ~np.isnan(traces)
-    values, others = np.where(rated, traces, 0), 1 - np.eye(len(traces))
-    return zip(raters, traces, _ratio(others @ values, others @ rated), strict=True)
-
-
-def _aligned(turn: RatedTurn, lags_s: Sequence[float]) -> Floats:
-    """Each trace moved earlier. Where a trace stops short, its last value is held."""
-    rated, count = ~np.isnan(turn.traces), turn.traces.shape[1]
-    rows, frames = np.arange(len(rated))[:, np.newaxis], np.arange(count)
-    later = np.minimum(frames + (np.array(lags_s)[rows] / FRAME_S).round().astype(int), count - 1)
-    last_rated = np.maximum.accumulate(np.where(rated, frames, 0), axis=1)
-    return np.where(rated, turn.traces[rows, last_rated[rows, later]], np.nan)
-
-
 def _smoothed(values: Floats) -> Floats:
-    rated, reach = ~np.isnan(values), len(_SCATTER) // 2
-    sums, weights = (np.convolve(part, _SCATTER) for part in (np.where(rated, values, 0), rated))
-    return np.where(rated, _ratio(sums, weights)[reach:-reach], np.nan)
-
-
-def _ratio(sums: Floats, weights: Floats) -> Floats:
-    return sums / np.where(weights > 0, weights, np.nan)
+    rated, reach = ~np.isnan(values), len(SCATTER) // 2
+    sums, weights = (np.convolve(part, SCATTER) for part in (np.where(rated, values, 0), rated))
+    return np.where(rated, ratio(sums, weights)[reach:-reach], np.nan)

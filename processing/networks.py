@@ -4,6 +4,8 @@ import os
 from pathlib import Path
 from typing import Any
 
+CORES = os.cpu_count() or 1
+
 
 def load_network(path: Path) -> Any:
     """The only place that may import ONNX Runtime: it reads this switch once, as it loads."""

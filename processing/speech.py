@@ -1,6 +1,7 @@
 """Finding speech with Silero's detector (version 6.3), and cutting it into turns."""
 
 from collections.abc import Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -8,12 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from processing.networks import load_network
+from processing.networks import CORES, load_network
 from study.signals import Samples, Span
 
 RATE_HZ = 16_000
 _HOP, _CONTEXT = 512, 64
 _HOP_S = _HOP / RATE_HZ
+# Half a minute at a time, after 2 s of run-up, is as accurate as one pass and can use every core.
+_STRETCH_HOPS, _RUN_UP_HOPS = 1024, 64
 
 _SURE, _POSSIBLE = 0.5, 0.2  # speech must reach the first, and lasts while above the second
 _LONGEST_PAUSE_S = 0.8
@@ -74,19 +77,35 @@ def is_call(blocks: Iterable[Samples], rate_hz: int) -> bool:
 
 def _listen(blocks: Iterable[Samples]) -> tuple[Samples, Samples]:
     """The chance of speech, and the power, of each hop in each channel."""
-    windows, chances, powers = Windows(_HOP, _CONTEXT), [], []
-    memory: dict[int, list[Samples]] = {}
-    for block in blocks:
-        if not len(hops := windows.of(block)):
-            continue
-        powers.append(hops.var(axis=2))
-        chances.append(np.empty_like(powers[-1]))
-        for channel in range(block.shape[1]):
-            hidden, cell = memory.get(channel, [np.zeros((1, 1, 128), np.float32)] * 2)
-            inputs = {"input": np.ascontiguousarray(hops[:, channel]), "h": hidden, "c": cell}
-            chances[-1][:, channel], *memory[channel] = _network().run(None, inputs)
+    found: list[Future[Samples]] = []
+    powers = []
+    with ThreadPoolExecutor(CORES) as pool:
+        for hops, known in _stretches(blocks):
+            found.append(pool.submit(_chances, hops, known))
+            powers.append(hops[known:].var(axis=2))
+            wait(found[-2 * CORES - 1 : -2 * CORES])  # so that sound does not pile up in memory
     nothing = [np.empty((0, 1), np.float32)]
+    chances = [future.result() for future in found]
     return np.concatenate(chances or nothing), np.concatenate(powers or nothing)
+
+
+def _stretches(blocks: Iterable[Samples]) -> Iterator[tuple[Samples, int]]:
+    """Hops that can be judged apart from the rest, and how many of them are only a run-up."""
+    windows, waiting, known = Windows(_HOP, _CONTEXT), None, 0
+    for block in blocks:
+        hops = windows.of(block)
+        waiting = hops if waiting is None else np.concatenate([waiting, hops])
+        while len(waiting) >= known + _STRETCH_HOPS:
+            yield waiting[: known + _STRETCH_HOPS], known
+            waiting, known = waiting[known + _STRETCH_HOPS - _RUN_UP_HOPS :], _RUN_UP_HOPS
+    if waiting is not None and len(waiting) > known:
+        yield waiting, known
+
+
+def _chances(hops: Samples, known: int) -> Samples:
+    memory = dict.fromkeys("hc", np.zeros((1, 1, 128), np.float32))
+    channels = map(np.ascontiguousarray, hops.swapaxes(0, 1))
+    return np.transpose([_network().run(None, {"input": c, **memory})[0][known:] for c in channels])
 
 
 def _turns(chances: Samples, length_s: float) -> Iterator[Span]:

@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from processing.merging import RatedTurn, judge_raters, merge
-from processing.reaction_lag import best_lag_s, match_by_lag
+from processing.merging import judge_raters, merge
+from processing.panel import Panel, RatedTurn
+from processing.reaction_lag import best_lag_s, movements
 from study.annotation.trace import FRAME_S, Trace
 
 RATERS = [f"ann{number}" for number in range(1, 11)]
@@ -29,10 +30,10 @@ def merged_concordance(shared, task, *, practised, raters=RATERS, typical_lag_s=
         _frames(other, raters),
         _frames(other, ["truth"])[0],
     )
-    lags_s = [best_lag_s(match_by_lag(trace, hum), 0, 3) for trace in followed]
+    lags_s = [best_lag_s([(movements(trace), movements(hum))], 0, 3) for trace in followed]
     practice_s = dict(zip(raters, lags_s, strict=True)) if practised else {}
     turn = RatedTurn(traces.shape[1], raters, traces, np.full(len(raters), np.nan))
-    merged = merge(turn, judge_raters([turn], typical_lag_s, practice_s))
+    (merged,) = merge(panel := Panel([turn]), judge_raters(panel, typical_lag_s, practice_s))
     return [concordance_with_truth(frames, table) for frames in (merged.plain, merged.corrected)]
 
 

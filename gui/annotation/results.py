@@ -26,7 +26,7 @@ from study.annotation.project import Project
 from workflows.annotation import summary
 from workflows.annotation.assigning import ask_for_another_rating
 from workflows.annotation.exporting import FORMATS, export
-from workflows.annotation.results import Results, results_of
+from workflows.annotation.results import Results, outline_of, results_of
 from workflows.wording import counted
 
 _RATER_WIDTHS = 0, 6.2, 4.2, 4.9, 3.5, 5.2, 5.2
@@ -37,8 +37,9 @@ class ResultsPage(QWidget):
         super().__init__()
         self._project, self._tasks = project, tasks
         self.results: Results | None = None
+        self._revision: object = None
         self._loading = Background(self)
-        self._loading.done.connect(self._show)
+        self._loading.done.connect(self._loaded)
         self._loading.failed.connect(self._show_problem)
         self._progress, self._notes = label(role="heading"), label(role="verdict", wrap=True)
         self._verdict = label(role="small", wrap=True)
@@ -71,12 +72,15 @@ class ResultsPage(QWidget):
         )
         top = row(self._progress, (self._notes, 1), exporting, gap=18)
         self._pages = QStackedLayout(self)
-        self._pages.addWidget(empty_card("Merging the ratings…", ""))
+        self._pages.addWidget(QWidget())
         self._pages.addWidget(empty_card("No turns yet", "Add recordings in Prepare."))
         self._pages.addWidget(fill(QWidget(), column(top, (figures, 2), (self.turns, 3), gap=8)))
 
     def reload(self) -> None:
-        self._loading.start(partial(results_of, self._project))
+        """The turns are listed first, and the figures follow."""
+        if self._revision != (revision := self._project.database.revision()):
+            self._revision, self.results = revision, None
+            self._loading.start(lambda: (revision, False, outline_of(self._project)))
 
     def export_to(self, folder: Path, kind: str) -> None:
         def done(results: Results) -> None:
@@ -84,11 +88,22 @@ class ResultsPage(QWidget):
 
         self._tasks.run("Exporting…", partial(export, self._project, folder, kind), done)
 
+    def _loaded(self, loaded: tuple[object, bool, Results]) -> None:
+        revision, merged, results = loaded
+        if revision != self._revision:
+            return
+        self._show(results)
+        if merged:
+            self.results = results
+        else:
+            show_text(self._notes, "Merging the ratings…", "quiet")
+            self._verdict.clear()
+            self._loading.start(lambda: (revision, True, results_of(self._project)))
+
     def _show(self, results: Results) -> None:
-        self.results, scale = results, results.scale
+        scale = results.scale
         self._pages.setCurrentIndex(2 if results.turns else 1)
-        done, assigned = (sum(getattr(r, n) for r in results.raters) for n in ("done", "assigned"))
-        self._progress.setText(f"{done:,} of {counted(assigned, 'rating')} done")
+        self._progress.setText(f"{results.done:,} of {counted(results.assigned, 'rating')} done")
         show_text(self._notes, " ".join(results.notes()) or " ", "caution")
         for cells, texts in zip(self._figures, summary.agreement_rows(results), strict=True):
             for cell, text in zip(cells, texts, strict=True):
@@ -97,8 +112,9 @@ class ResultsPage(QWidget):
         self.histogram.show_scores([t.merged.score for t in results.turns if t.merged], scale)
         self.raters.show_items([summary.rater_row(rater, scale) for rater in results.raters])
         self.turns.show_results(results)
+        self.setFocusProxy(self.turns)
         if self.isVisible():
-            self.turns.setFocus()
+            self.setFocus()
 
     def _show_problem(self, message: str) -> None:
         self._tasks.tell(message, "danger")

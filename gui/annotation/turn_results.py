@@ -70,7 +70,9 @@ class TurnResults(QWidget):
     def _cells(self, result: TurnResult) -> list[str]:
         raters = len(result.rated.raters) if result.rated else 0
         score = self._scale.show(result.merged.score) if result.merged else NOTHING
-        counts = f"{raters} of {raters + result.awaited}" if result.awaited else str(raters)
+        counts = (
+            f"{raters} of {raters + result.awaited}" if result.awaited else str(raters or NOTHING)
+        )
         return [f"{result.track.name}  ·  {result.number}", counts, score, result.doubt]
 
     def _show_turn(self, result: TurnResult | None) -> None:

@@ -10,6 +10,8 @@ from study.errors import StresslabError
 
 FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"SLAN")
+_REVISION = """CREATE TABLE IF NOT EXISTS revision (id INTEGER PRIMARY KEY, number INTEGER);
+INSERT OR IGNORE INTO revision VALUES (1, 0);"""
 
 
 class Database:
@@ -24,13 +26,19 @@ class Database:
         with self.reading("rwc") as db:
             if not db.execute("SELECT count(*) FROM sqlite_schema").fetchone()[0]:
                 db.executescript(
-                    f"BEGIN IMMEDIATE; {tables} PRAGMA application_id = {_APPLICATION_ID};"
+                    f"BEGIN IMMEDIATE; {_REVISION} {tables}"
+                    f" PRAGMA application_id = {_APPLICATION_ID};"
                     f" PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"
                 )
             if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
                 raise StresslabError(f"{path} does not hold Stresslab’s ratings; restore a copy.")
             if db.execute("PRAGMA user_version").fetchone()[0] > FORMAT_VERSION:
                 raise StresslabError(f"{path} was saved by a newer Stresslab; update to open it.")
+
+    def revision(self) -> int:
+        """Grows with every change."""
+        with self.reading() as db:
+            return int(db.execute("SELECT number FROM revision").fetchone()[0])
 
     @contextmanager
     def reading(self, mode: str = "rw") -> Iterator[sqlite3.Connection]:
@@ -49,4 +57,6 @@ class Database:
         with self.reading() as db:
             db.execute("BEGIN IMMEDIATE")
             yield db
+            if db.total_changes:
+                db.execute("UPDATE revision SET number = number + 1")
             db.execute("COMMIT")

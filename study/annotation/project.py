@@ -102,6 +102,11 @@ class Project:
             return self._jobs("in_use AND annotator = ?", annotator_id)
         return self._jobs("in_use")
 
+    def job_counts(self) -> tuple[int, int]:
+        """Those that are done, and all."""
+        done, count = self._rows("SELECT total(done), count(*) FROM jobs_now WHERE in_use")[0]
+        return int(done), count
+
     def unsettled_jobs(self) -> list[Job]:
         return [job for job in self._jobs("1") if not job.settled]
 

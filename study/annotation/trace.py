@@ -16,6 +16,10 @@ def frame_count(length_s: float) -> int:
     return math.ceil(round(length_s / FRAME_S, 6))
 
 
+def on_frame(time_s: float) -> float:
+    return round(round(time_s / FRAME_S) * FRAME_S, 2)
+
+
 @dataclass(frozen=True)
 class Trace:
     """Each value holds until the next time. NaN is unrated, and so the last value is NaN."""

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from processing.merging import RatedTurn, judge_raters, merge
+from processing.merging import judge_raters, merge
+from processing.panel import Panel, RatedTurn
 from tests.known_truth import merged_concordance
 
 TIMES_S = np.arange(0, 603, 0.04)
@@ -14,8 +15,8 @@ def level(lag_s=0.0):
 def merged(typical_lag_s=0.8, practice_s=None, **traces):
     scores = np.full(len(traces), np.nan)
     turn = RatedTurn(len(TIMES_S) - 75, list(traces), np.array(list(traces.values())), scores)
-    raters = judge_raters([turn], typical_lag_s, practice_s or {})
-    return merge(turn, raters), raters
+    raters = judge_raters(panel := Panel([turn]), typical_lag_s, practice_s or {})
+    return merge(panel, raters)[0], raters
 
 
 @pytest.mark.parametrize("practised", [False, True])
@@ -33,9 +34,8 @@ def test_a_slower_rater_is_moved_further_but_not_in_full():
 
 
 def test_practice_tells_raters_apart_only_a_little():
-    _, raters = merged(practice_s={"a": 0.4, "b": 2.4}, a=level(), b=level() * np.nan)
-    assert raters["a"].lag_s == pytest.approx(0.68)
-    assert raters["b"].lag_s == pytest.approx(0.92)
+    _, raters = merged(practice_s={"a": 0.4, "b": 2.4}, a=level(), b=0 * level())
+    assert (raters["a"].lag_s, raters["b"].lag_s) == (0.68, 0.92)
 
 
 @pytest.mark.parametrize("odd", [0 * level() + 90, 100 - level(0.8), 50 + level(0.8) / 100])
@@ -53,7 +53,8 @@ def test_raters_who_all_have_no_weight_count_equally():
 
 def test_a_single_rater_is_only_moved():
     result, raters = merged(only=level(0.8))
-    assert (raters["only"].bias, result.spread) == (None, None)
+    assert raters["only"].bias is None
+    assert np.isnan(result.spread)
     assert np.abs(result.corrected - level()[:-75])[50:-50].max() < 2
 
 
@@ -64,3 +65,21 @@ def test_missing_frames_fall_to_the_others_and_are_never_made_up():
     for frames in (result.plain, result.corrected):
         assert np.flatnonzero(np.isnan(frames)).tolist() == list(range(200, 300))
     assert result.plain[[50, 150, 350]] - level()[[50, 150, 350]] == pytest.approx([5, 10, 0])
+
+
+def test_no_turn_leaks_into_its_neighbours():
+    levels = {1: 90, 30: 10, 200: 55}
+    turns = [
+        RatedTurn(
+            count,
+            ["a", "b"][: count % 2 + 1],
+            np.full((count % 2 + 1, count + 75), value, float),
+            np.full(count % 2 + 1, np.nan),
+        )
+        for count, value in levels.items()
+    ]
+    results = merge(panel := Panel(turns), judge_raters(panel, 3, {}))
+    for result, (count, value) in zip(results, levels.items(), strict=True):
+        assert [*result.plain, *result.corrected, result.score] == pytest.approx(
+            [value] * (2 * count + 1)
+        )

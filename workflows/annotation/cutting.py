@@ -1,6 +1,5 @@
 """From sound to turns."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -12,17 +11,17 @@ import numpy as np
 import soundfile
 
 from processing import speech
+from processing.networks import CORES
 from processing.sound_picture import Painter
 from study.annotation.project import Project
 from study.annotation.records import SHORTEST_TURN_S, Track, Turn, new_id
-from study.annotation.trace import FRAME_S
+from study.annotation.trace import on_frame
 from study.annotation.track_files import Picture
 from study.audio import Audio, audio_in, open_audio_file, resampled
 from study.errors import StresslabError
 from study.signals import Samples
 from workflows.progress import Progress, unwatched
 
-CORES = os.cpu_count() or 1
 _HIGHEST_RATE_HZ = 48_000
 _MOST_CHANNELS = 8  # FLAC's limit
 _SCRIPTED_KINDS = ("stroop", "subtraction")
@@ -93,11 +92,6 @@ def channel_name(channel: int) -> str:
     return f"Channel {channel + 1}"
 
 
-def on_frame(time_s: float) -> float:
-    """Turns begin on the recording's own 40 ms frames, so that an export need not resample."""
-    return round(round(time_s / FRAME_S) * FRAME_S, 2)
-
-
 def picture_of(project: Project, track: Track) -> Picture:
     """Pictures are not backed up, so one may have to be painted again."""
     files = project.files_of(track.id)
@@ -137,6 +131,7 @@ def _reporting(audio: Audio, progress: Progress) -> Iterator[Samples]:
 
 
 def _cuts(blocks: Iterable[Samples], length_s: float) -> list[Cut]:
+    # On the recording's own 40 ms frames, so that an export need not resample.
     found = speech.turns_in(blocks, length_s)
     cuts = (Cut(on_frame(a), min(on_frame(b), length_s), channel) for a, b, channel in found)
     return [cut for cut in cuts if cut.end_s - cut.start_s >= SHORTEST_TURN_S]

@@ -8,9 +8,10 @@ import numpy as np
 from acquisition.sounds import RATE_HZ, Sound
 from study.annotation.project import Project
 from study.annotation.records import SHORTEST_TURN_S, Track, Turn, new_id
+from study.annotation.trace import on_frame
 from study.audio import resampled
 from study.errors import StresslabError
-from workflows.annotation.cutting import new_turn, on_frame
+from workflows.annotation.cutting import new_turn
 
 _Change = tuple[Sequence[Turn], Sequence[Turn]]  # before and after
 _LEAST_S = SHORTEST_TURN_S - 1e-6

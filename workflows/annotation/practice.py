@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from acquisition import sounds
-from processing.reaction_lag import best_lag_s, match_by_lag
+from processing.reaction_lag import best_lag_s, movements
 from study.annotation.trace import FRAME_S, TAIL_S, Trace, frame_count
 from study.annotation.track_files import Clip
 from study.signals import Floats
@@ -33,9 +33,11 @@ def practice_clip() -> Clip:
 
 def practice_lag_s(trace: Trace) -> float | None:
     """None if the trace does not follow the hum."""
+    if trace.is_empty:
+        return None
     truth, followed = true_frames(), trace.frames(frame_count(LENGTH_S + TAIL_S))
     padded = np.pad(truth, (0, len(followed) - len(truth)), "edge")
-    if (lag_s := best_lag_s(match_by_lag(followed, padded), 0, TAIL_S)) is None:
+    if (lag_s := best_lag_s([(movements(followed), movements(padded))], 0, TAIL_S)) is None:
         return None
     earlier = followed[round(lag_s / FRAME_S) :][: len(truth)]
     rated = ~np.isnan(earlier)

@@ -1,18 +1,19 @@
 """What the ratings come to: merged turns, agreement, and each rater's habits."""
 
+import itertools
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from processing.agreement import Agreement, agreement, concordance
-from processing.merging import MergedTurn, RatedTurn, Rater, judge_raters, merge
+from processing.merging import MergedTurn, Rater, judge_raters, merge
+from processing.panel import Panel, RatedTurn
 from study.annotation.entries import Rating, rating_from
 from study.annotation.project import Project
 from study.annotation.records import Job, Scale, Track, Turn
 from study.annotation.trace import TAIL_S, frame_count
-from study.signals import Floats
 from workflows.annotation.practice import practice_lag_s
 from workflows.wording import counted, listed
 
@@ -50,9 +51,12 @@ class RaterResult:
 class Results:
     scale: Scale
     turns: list[TurnResult]
-    raters: list[RaterResult]
-    of_turns: Agreement | None
-    of_frames: Agreement | None
+    done: int  # ratings, hidden repeats included
+    assigned: int
+    # An outline has nothing below this line, and none of its turns' ratings.
+    raters: list[RaterResult] = field(default_factory=list)
+    of_turns: Agreement | None = None
+    of_frames: Agreement | None = None
 
     def notes(self) -> list[str]:
         """What a reader of these figures must know."""
@@ -78,56 +82,68 @@ class Results:
         return notes
 
 
+def outline_of(project: Project) -> Results:
+    """What can be shown at once, while the ratings are being merged."""
+    done, assigned = project.job_counts()
+    return Results(project.plan().brief.scale, _turn_results(project), done, assigned)
+
+
 def results_of(project: Project, typical_lag_s: float | None = None) -> Results:
     """Over the turns in use. Of a turn that someone rated twice, the first rating counts."""
-    plan, annotators, jobs = project.plan(), project.annotators(), project.jobs()
-    entries = project.log.standing_by_job()
-    names = {annotator.id: annotator.name for annotator in annotators}
-    turns = _turn_results(project)
+    results, jobs, entries = outline_of(project), project.jobs(), project.log.standing_by_job()
+    names, lags_s = {}, {}
+    for annotator in project.annotators():
+        names[annotator.id] = annotator.name
+        practice = rating_from(entries.get(annotator.practice_job, ())).trace
+        if (lag_s := practice_lag_s(practice)) is not None:
+            lags_s[annotator.name] = lag_s
+    turns = {result.turn.id: result for result in results.turns}
     for job in jobs:
         if (result := turns.get(job.turn)) and job.done:
             rating = rating_from(entries.get(job.id, ()))
             (result.repeats if job.repeat else result.ratings)[names[job.annotator]] = rating
         elif result:
             result.awaited += not job.repeat
-    for result in turns.values():
+    for result in results.turns:
         result.rated = _rated(result.turn, result.ratings)
-    rated = [result.rated for result in turns.values() if result.rated]
-    practices = {a.name: rating_from(entries.get(a.practice_job, ())).trace for a in annotators}
-    lags_s = {n: lag for n, t in practices.items() if (lag := practice_lag_s(t)) is not None}
-    lag_s = plan.typical_lag_s if typical_lag_s is None else typical_lag_s
-    habits = judge_raters(rated, lag_s, lags_s)
-    for result in turns.values():
-        result.merged = merge(result.rated, habits) if result.rated else None
-        result.doubt = _doubt(result, plan.brief.scale)
-    raters = _rater_results(list(turns.values()), jobs, names, habits, lags_s)
-    return Results(
-        plan.brief.scale,
-        list(turns.values()),
-        raters,
-        _agreement(rated, [turn.turn_scores[:, np.newaxis] for turn in rated]),
-        _agreement(rated, [turn.traces[:, : turn.frame_count] for turn in rated]),
-    )
+    habits: dict[str, Rater] = {}
+    if rated := [result for result in results.turns if result.rated]:
+        panel = Panel([result.rated for result in rated if result.rated])
+        lag_s = project.plan().typical_lag_s if typical_lag_s is None else typical_lag_s
+        habits = judge_raters(panel, lag_s, lags_s)
+        for result, merged in zip(rated, merge(panel, habits), strict=True):
+            result.merged = merged
+        heard = (part[panel.heard] for part in (panel.cell_frames, panel.cell_raters, panel.values))
+        of_turns = agreement(panel.row_turns, panel.row_raters, panel.row_scores)
+        results = replace(results, of_turns=of_turns, of_frames=agreement(*heard))
+    for result in results.turns:
+        result.doubt = _doubt(result, results.scale)
+    return replace(results, raters=_rater_results(results.turns, jobs, names, habits, lags_s))
 
 
-def _turn_results(project: Project) -> dict[str, TurnResult]:
-    tracks, counts = {track.id: track for track in project.tracks()}, Counter[str]()
-    results = {}
-    for turn in project.turns():
-        counts[turn.track] += 1
-        if turn.in_use:
-            results[turn.id] = TurnResult(turn, tracks[turn.track], counts[turn.track])
-    return results
+def _turn_results(project: Project) -> list[TurnResult]:
+    turns, tracks = project.turns(), {track.id: track for track in project.tracks()}
+    return [
+        TurnResult(turn, tracks[track], number)
+        for track, own in itertools.groupby(turns, lambda turn: turn.track)
+        for number, turn in enumerate(own, start=1)
+        if turn.in_use
+    ]
 
 
 def _rated(turn: Turn, ratings: dict[str, Rating]) -> RatedTurn | None:
-    usable = {name: r for name, r in sorted(ratings.items()) if not (r.flag or r.trace.is_empty)}
-    if not usable:
-        return None
-    with_tail = frame_count(turn.length_s + TAIL_S)
-    traces = np.array([rating.trace.frames(with_tail) for rating in usable.values()])
-    scores = np.array([rating.score for rating in usable.values()], float)
-    return RatedTurn(frame_count(turn.length_s), list(usable), traces, scores)
+    names = sorted(name for name, rating in ratings.items() if not rating.flag)
+    count, with_tail = frame_count(turn.length_s), frame_count(turn.length_s + TAIL_S)
+    traces = np.array([ratings[name].trace.frames(with_tail) for name in names]).reshape(
+        -1, with_tail
+    )
+    scores = np.array([ratings[name].score for name in names], float)
+    rated = RatedTurn(count, names, traces, scores)
+    if usable := [
+        name for name, missing in zip(names, rated.missing, strict=True) if missing < count
+    ]:
+        return rated if usable == names else _rated(turn, {name: ratings[name] for name in usable})
+    return None
 
 
 def _doubt(result: TurnResult, scale: Scale) -> str:
@@ -140,27 +156,11 @@ def _doubt(result: TurnResult, scale: Scale) -> str:
         return f"Flagged: {', '.join(flags).lower()}"
     if result.awaited or not (rated and merged):
         return ""
-    if merged.spread is None:
+    if len(rated.raters) == 1:
         return "One rater only"
     if merged.spread > _WIDE_SPREAD * scale.width:
         return "Raters disagree"
-    missing = np.isnan(rated.traces[:, : rated.frame_count]).mean(axis=1)
-    return "Frames are missing" if missing.max() > _MUCH_MISSING else ""
-
-
-def _agreement(turns: Sequence[RatedTurn], tables: Sequence[Floats]) -> Agreement | None:
-    """Each turn's table has a row for each of its raters, and a column for each unit."""
-    if not turns:
-        return None
-    places: dict[str, int] = {}
-    raters = [places.setdefault(rater, len(places)) for turn in turns for rater in turn.raters]
-    heights, widths = np.array([table.shape for table in tables]).T
-    row_widths = widths.repeat(heights)
-    first_units = (widths.cumsum() - widths).repeat(heights)
-    first_cells = row_widths.cumsum() - row_widths
-    units = np.arange(row_widths.sum()) + (first_units - first_cells).repeat(row_widths)
-    values = np.concatenate([table.ravel() for table in tables])
-    return agreement(units, np.repeat(raters, row_widths), values)
+    return "Frames are missing" if max(rated.missing) > _MUCH_MISSING * rated.frame_count else ""
 
 
 def _rater_results(
@@ -175,8 +175,8 @@ def _rater_results(
     missing, pairs = Counter[str](), defaultdict[str, list[RatedTurn]](list)
     for result in turns:
         if rated := result.rated:
-            counts = np.isnan(rated.traces[:, : rated.frame_count]).sum(axis=1)
-            missing.update(dict(zip(rated.raters, counts.tolist(), strict=True)))
+            for name, count in zip(rated.raters, rated.missing, strict=True):
+                missing[name] += count
         for name in result.repeats.keys() & result.ratings.keys():
             both = _rated(result.turn, {"1": result.ratings[name], "2": result.repeats[name]})
             pairs[name] += [both] if both and len(both.raters) == 2 else []
@@ -200,4 +200,6 @@ def _consistency(pairs: Sequence[RatedTurn]) -> tuple[float | None, float | None
     if not pairs:
         return None, None
     first, second = np.hstack([pair.traces[:, : pair.frame_count] for pair in pairs])
-    return float(np.mean([np.ptp(p.turn_scores) for p in pairs])), concordance(first, second)
+    return float(np.ptp(Panel(pairs).row_scores.reshape(-1, 2), axis=1).mean()), concordance(
+        first, second
+    )

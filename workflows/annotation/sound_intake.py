@@ -4,12 +4,13 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from processing.networks import CORES
 from study.annotation.project import Project
 from study.annotation.records import Track, Turn, new_id
 from study.audio import Audio, audio_in
 from study.errors import StresslabError
 from study.live import live_folder
-from workflows.annotation.cutting import CORES, take_in
+from workflows.annotation.cutting import take_in
 from workflows.annotation.import_report import ImportReport
 from workflows.annotation.naming import TrackNames
 from workflows.progress import Progress

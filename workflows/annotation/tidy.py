@@ -8,7 +8,6 @@ from typing import TextIO
 
 import numpy as np
 
-from processing.merging import mean_of
 from study.annotation.entries import Rating
 from study.annotation.trace import FRAME_S, frame_count
 from study.exchange.tiers import MERGED_RATERS, LabelTier, Tier
@@ -34,7 +33,8 @@ def turn_rows(results: Results) -> Rows:
         in_session_s = track.session_start_s + turn.start_s if track.session else None
         scores: list[float | None] = [None] * 4
         if merged:
-            scores = [merged.score, *mean_of(np.c_[merged.plain, merged.corrected]), merged.spread]
+            frame_means = np.nanmean([merged.plain, merged.corrected], axis=1).tolist()
+            scores = [merged.score, *frame_means, merged.spread]
         yield (
             *_which(result),
             *_cells([turn.start_s, turn.end_s]),
