@@ -3,6 +3,7 @@
 Commands import what they need when they run, so that `--help` and `info` start at once.
 """
 
+import io
 import os
 import sys
 
@@ -55,6 +56,8 @@ app.add_typer(ratings.app, name="ratings")
 
 
 def run() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe would take no other script
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     try:
         app(prog_name="stresslab")
     except StresslabError as error:

@@ -5,8 +5,6 @@ import re
 import zlib
 from pathlib import Path
 
-import charset_normalizer
-
 from study.errors import StresslabError
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
@@ -27,7 +25,11 @@ def read_bytes(path: Path, largest_bytes: int) -> bytes:
 
 
 def decoded(content: bytes) -> str:
-    return str(charset_normalizer.from_bytes(content).best() or "")
+    """By its byte-order mark, or else as UTF-8, or else as Windows saves it."""
+    from bs4 import UnicodeDammit  # slow to import, and the window does not need it to open
+
+    encodings = "utf-8", "windows-1252"
+    return (UnicodeDammit(content, user_encodings=encodings).unicode_markup or "") if content else ""
 
 
 def as_text(cell: str) -> str:

@@ -15,27 +15,25 @@ from study.exchange.tiers import (
     text_of,
 )
 
-_TIME = r"-?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?"
-_ROW = re.compile(rf"\s*({_TIME})(?:[\t ]+({_TIME}))?(?:[\t ]+(.*))?")
+_TIME = r'"?(-?\d+(?:[.,]\d+)?(?:[eE][-+]?\d+)?)"?'
+_ROW = re.compile(rf"{_TIME}(?:[\t ]+{_TIME})?(?:[\t ]+(.*))?")
+_MEANT_AS_ROW = re.compile(r'[ "]*\d|.*\t\d')
 
 
 def read(path: Path) -> list[Tier]:
-    labels, strays = [], []
-    for line, text in numbered_lines(text_of(path)):
-        if row := _ROW.fullmatch(text):
-            labels.append(Label(number(row[1]), number(row[2] or row[1]), (row[3] or "").strip()))
-        elif not text.lstrip().startswith("\\"):  # the frequencies of the label above
-            strays.append(line)
-            if labels or text.lstrip()[0].isdigit():  # a title may stand above the labels
-                break
-    else:
-        strays = [] if labels else strays
-    if strays:
-        raise FormatError(
-            "there is no Audacity label (start, end and text, with tabs between); correct the"
-            " line, or save a table as .csv",
-            strays[-1] if labels else strays[0],
-        )
+    # A line that begins with a backslash holds the frequencies of the label above.
+    lines = [(n, text) for n, text in numbered_lines(text_of(path)) if text.lstrip()[0] != "\\"]
+    first = next((i for i, (_, text) in enumerate(lines) if _MEANT_AS_ROW.match(text)), 0)
+    labels = []
+    for line, text in lines[first:]:  # a title may stand above the labels
+        if not (row := _ROW.fullmatch(text.strip(" ").rstrip())):
+            raise FormatError(
+                "there is no Audacity label (start, end and text, with tabs between); correct the"
+                " line, or save a table as .csv",
+                line,
+            )
+        speaker = re.sub(r'^"([^"]*)"$', r"\1", row[3] or "")
+        labels.append(Label(number(row[1]), number(row[2] or row[1]), speaker))
     return [LabelTier("labels", labels)]
 
 

@@ -35,6 +35,7 @@ _NAMES = {
     "speaker": "speaker label",
     "text": "text",
     "turn": "turn",
+    "counter": "frame index row sample",
     "confidence": "confidence conf",
     "low": "minimumvalue scalelow",
     "high": "maximumvalue scalehigh",
@@ -42,6 +43,7 @@ _NAMES = {
     "high_label": "upperlabel",
 }
 _ROLE_OF = {name: role for role, names in _NAMES.items() for name in names.split()}
+_NOT_DATA = r"(?i)%%+|total|sum|mean|average"  # CARMA's ruled line, and sums under the rows
 _HEADER_WITHIN_ROWS = 100
 _FIRST_POLL_S = 0.1  # a log that begins this soon begins with the sound
 
@@ -90,7 +92,7 @@ def read(path: Path) -> list[Tier]:
 def _table(cells: pd.DataFrame, decimal_comma: bool) -> _Table:
     facts: dict[str, str] = {}
     for place, row in enumerate(cells.iloc[:_HEADER_WITHIN_ROWS].fillna("").to_numpy().tolist()):
-        if len(row) > 1 and _is_number(row[0]) and _is_number(row[1]):
+        if len(row) > 1 and _is_number(row[1]) and _is_number(row[0]):
             return _named(cells.iloc[place:], _nova_headings(cells.iloc[place:]), decimal_comma, {})
         roles = [_ROLE_OF.get(channels.Label.parse(cell).name) for cell in row]
         if {"start", "end"} <= set(roles) or ("time" in roles and sum(map(bool, row)) > 1):
@@ -135,9 +137,13 @@ def _named(
 ) -> _Table:
     headings: dict[str, channels.Label] = {}
     places = []
-    cells = cells[~cells.iloc[:, 0].fillna("").str.startswith("%%")]  # CARMA's ruled line
+    cells = cells[~cells.iloc[:, 0].fillna("").str.fullmatch(_NOT_DATA)]
+    units = cells.iloc[:1].fillna("").to_numpy().ravel().tolist()
+    if any(map(str.isdigit, "".join(units))):
+        units = []
+    cells = cells.iloc[1 if units else 0 :]
     for place, text in enumerate([*row, *[""] * cells.shape[1]][: cells.shape[1]]):
-        heading = channels.Label.parse(text)
+        heading = channels.Label.parse(text, units[place].strip("[]() ") if units else "")
         if (name := _ROLE_OF.get(heading.name, heading.text)) in headings:
             raise FormatError(f'two columns stand for "{name}"; rename or remove one')
         if name:
@@ -173,6 +179,8 @@ def _traces(table: _Table) -> Iterator[TraceTier]:
     # CARMA, and only CARMA, stamps each rating with the end of the stretch that it stands for.
     stamps_ends = table.headings["time"].name == "second" and ends is not None
     columns = ["value"] if "value" in table.cells else [c for c in table.cells if c not in _NAMES]
+    if len(columns) > 1:  # a column of remarks is nobody's ratings
+        columns = [c for c in columns if any(map(_is_number, table.cells[c].dropna()))]
     if not columns:
         raise FormatError("there are times but no ratings; add a column for each rater")
     keys = {"media": table.media(), **{r: table.words(r) for r in ("speaker", "rater")}}

@@ -85,7 +85,7 @@ def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
 
 def number(text: str | None, line: int | None = None) -> float:
     try:
-        return float((text or "").replace(",", "."))
+        return float((text or "").replace(",", ".").replace("−", "-"))
     except ValueError as error:
         shown = (text or "").strip()[:40]
         raise FormatError(f'"{shown}" stands where a number should; correct it', line) from error

@@ -113,6 +113,7 @@ def test_current_carma(tmp_path):
         "0;0.1;1\r\n0.04;NaN;1\r\n0.08000001;3E-01;1\r\n",  # NOVA's
         "time_s,value\n0,0.1\n0.04,\n0.08,0.3\n",
         "\ufeffRatings, day 1\n\nTime (ms);RATING\n0;0,1\n\n40;n/a\n80;0,3\n;\n",
+        "frame,time,Ana,Remarks\n,ms,,\n1,0,0.1,\n2,40,,coughed\n3,80,0.3,\nMean,,0.2,\n",
         ",Time(sec),Data\n0,0,0.1\n1,0.04,NaN\n2,0.08,0.3\n",
         "time\tscore\n00:00:00.00\t0.1\n00:00:00.04\t\n00:00:00.08\t0.3\n".encode("utf-16"),
     ],
@@ -135,6 +136,13 @@ def test_labels_however_they_were_saved(tmp_path, name, text):
     assert [x[:3] for x in read_tiers(written(tmp_path / name, text))[0].labels] == [
         (1.5, 2.25, "Ana Roig")
     ]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_names_keep_their_letters(tmp_path, encoding):
+    for name in ["Tuë Lôgé-Niçmîfü", "É", *["Иван", "张伟", "Rivo ✅"] * (encoding != "cp1252")]:
+        path = written(tmp_path / "a.txt", f"1\t2\t{name}\n".encode(encoding))
+        assert read_tiers(path)[0].labels[0].speaker == name
 
 
 def test_a_nova_header_without_its_rows_names_the_missing_file(tmp_path):
@@ -176,6 +184,7 @@ def test_nova_free_text_with_semicolons_and_accents(tmp_path):
         ("a.csv", "time_s,value\n1700000000,1\n", "within 24 hours"),
         ("a.rttm", "SPEAKER a 1 0 x <NA> <NA> b\n", 'line 1, "x" stands where a number'),
         ("a.txt", "1\t2\ta\nsome notes\n", "line 2, there is no Audacity label"),
+        ("a.txt", "n/a\t2\ta\n3\t4\tb\n", "line 1, there is no Audacity label"),
         ("a.eaf", '<!DOCTYPE a [<!ENTITY b "c">]><ANNOTATION_DOCUMENT/>', "DOCTYPE"),
         ("a.TextGrid", '"ooTextFile"\n"TextGrid"\n0 1 <exists> 99999999999', "ends before"),
         ("a.xlsx", "not a workbook", "no Excel workbook"),
