@@ -79,27 +79,28 @@ def _one_way_iccs(counts: Indices, means: Floats, within: Floats) -> tuple[Inter
     )
 
 
-def _mean_pairwise_ccc(units: Indices, raters: Indices, values: Floats) -> float | None:
-    """Each pair is compared on the units that both rated, and weighs as many as there are."""
-    if not len(values):
-        return None
+def pairwise_cccs(units: Indices, raters: Indices, values: Floats) -> tuple[Floats, Floats]:
+    """For each two raters, their CCC on the units that both rated, and how many those are.
+
+    Both are 0 where there is no CCC. No value may be NaN.
+    """
     plain = sparse.csr_array((values, (units, raters)))
     present, squared = (
         sparse.csr_array((data, plain.indices, plain.indptr), plain.shape)
         for data in (np.ones(plain.nnz), plain.data**2)
     )
-    counts, sums, squares, products = (
-        (left.T @ right).toarray()
-        for left, right in (
-            (present, present),
-            (plain, present),
-            (squared, present),
-            (plain, plain),
-        )
-    )
+    factors = (present, present), (plain, present), (squared, present), (plain, plain)
+    counts, sums, squares, products = ((left.T @ right).toarray() for left, right in factors)
     chance = 2 * sums * sums.T / np.maximum(counts, 1)
     spread = squares + squares.T - chance
-    pairs = np.triu((counts > 1) & (spread > 1e-12 * (squares + squares.T)), 1)
-    if not pairs.any():
+    known = (
+        (counts > 1) & (spread > 1e-12 * (squares + squares.T)) & ~np.eye(len(counts), dtype=bool)
+    )
+    return known * (2 * products - chance) / np.where(known, spread, 1), known * counts
+
+
+def _mean_pairwise_ccc(units: Indices, raters: Indices, values: Floats) -> float | None:
+    if not len(values):
         return None
-    return float(np.average((2 * products - chance)[pairs] / spread[pairs], weights=counts[pairs]))
+    cccs, counts = pairwise_cccs(units, raters, values)
+    return float(np.average(cccs, weights=counts)) if counts.any() else None

@@ -7,7 +7,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
+from processing.agreement import pairwise_cccs
 from processing.panel import Indices, Panel, means, ratio
 from processing.reaction_lag import SCATTER, best_lag_s, movements
 from study.annotation.trace import FRAME_S, TAIL_S, on_frame
@@ -17,6 +19,7 @@ from study.signals import Floats
 # These say how many seconds of rating beside others each other source of knowledge is worth.
 _TYPICAL_LAG_WORTH_S = 200.0
 _PRACTICE_WORTH_S = 30.0
+_SOME_AGREEMENT = 0.05
 _LEAST_WEIGHT = 1e-9  # so that where only raters of no weight rated, they count equally
 
 
@@ -39,13 +42,14 @@ class MergedTurn:
 def judge_raters(
     panel: Panel, typical_lag_s: float, practice_lags_s: Mapping[str, float]
 ) -> dict[str, Rater]:
-    lags_s = _lags_s(panel, typical_lag_s, practice_lags_s)
+    credible = _credible(panel)
+    lags_s = _lags_s(panel, credible, typical_lag_s, practice_lags_s)
     own = panel.earlier(_in_frames(lags_s))
-    raters, own, others = (
-        part[panel.heard] for part in (panel.cell_raters, own, panel.others(own))
-    )
+    everyone = panel.others(own)
+    reference = everyone if credible.all() else panel.others(own, credible)
+    raters, *cells = (part[panel.heard] for part in (panel.cell_raters, own, reference, everyone))
     return {
-        name: _judge(lags_s[index], own[theirs := raters == index], others[theirs])
+        name: _judge(lags_s[index], *(part[raters == index] for part in cells))
         for index, name in enumerate(panel.raters)
     }
 
@@ -68,13 +72,23 @@ def merge(panel: Panel, raters: Mapping[str, Rater]) -> list[MergedTurn]:
     )
 
 
+def _credible(panel: Panel) -> NDArray[np.bool_]:
+    """Who agrees with at least someone. One reversed rater would cancel out a good one."""
+    rated = panel.heard & ~np.isnan(panel.values)
+    cccs, _ = pairwise_cccs(panel.cell_frames[rated], panel.cell_raters[rated], panel.values[rated])
+    credible: NDArray[np.bool_] = cccs.max(axis=1) > _SOME_AGREEMENT
+    return credible if credible.any() else ~credible
+
+
 def _in_frames(lags_s: Sequence[float]) -> Indices:
     return np.round(np.divide(lags_s, FRAME_S)).astype(np.intp)
 
 
-def _lags_s(panel: Panel, typical_s: float, practice_s: Mapping[str, float]) -> list[float]:
+def _lags_s(
+    panel: Panel, credible: NDArray[np.bool_], typical_s: float, practice_s: Mapping[str, float]
+) -> list[float]:
     """The typical lag, plus a share of how much later than the others each rater is."""
-    others = panel.others(panel.values)
+    others = panel.others(panel.values, credible)
     shared_s = FRAME_S * np.bincount(panel.cell_raters, ~np.isnan(panel.values + others))
     usual_practice_s = np.median([practice_s[r] for r in panel.raters if r in practice_s] or [0])
     rows = np.c_[panel.row_starts, panel.row_starts + panel.row_widths]
@@ -94,13 +108,13 @@ def _lags_s(panel: Panel, typical_s: float, practice_s: Mapping[str, float]) -> 
     return lags_s
 
 
-def _judge(lag_s: float, own: Floats, others: Floats) -> Rater:
-    rated = own[~np.isnan(own)]
-    constant = bool(len(rated) and rated.min() == rated.max())
+def _judge(lag_s: float, own: Floats, others: Floats, everyone: Floats) -> Rater:
+    rated, above = own[~np.isnan(own)], (own - everyone)[~np.isnan(own - everyone)]
+    constant, bias = bool(rated.min() == rated.max()), float(above.mean()) if len(above) else None
     shared = ~np.isnan(own + others)
     own, others = own[shared], others[shared]
     if not len(own):
-        return Rater(lag_s, float(not constant), constant, None)
+        return Rater(lag_s, float(not constant), constant, bias)
     if np.ptp(own) == 0:
         weight = 0.0
     elif others.std() < 1e-6 * own.std():  # there is nothing to agree with
@@ -109,7 +123,7 @@ def _judge(lag_s: float, own: Floats, others: Floats) -> Rater:
         # Moving further than the others, or under half as far, lowers the weight.
         reach = own.std() / others.std()
         weight = max(0.0, np.corrcoef(own, others)[0, 1]) * min(1, 1 / reach, 2 * reach)
-    return Rater(lag_s, float(weight), constant, float(np.mean(own - others)))
+    return Rater(lag_s, float(weight), constant, bias)
 
 
 def _smoothed(values: Floats) -> Floats:

@@ -67,14 +67,13 @@ class Panel:
         spans = zip(self.first_frames.tolist(), self.frame_counts, strict=True)
         return [frames[first : first + count] for first, count in spans]
 
-    def others(self, cells: Floats) -> Floats:
-        """For each cell, the mean of the other raters in its frame."""
-        rated = ~np.isnan(cells)
-        values = np.where(rated, cells, 0)
-        sums, counts = (
-            np.bincount(self.cell_frames, part)[self.cell_frames] - part for part in (values, rated)
+    def others(self, cells: Floats, counted: NDArray[np.bool_] | None = None) -> Floats:
+        """For each cell, the mean of the other raters in its frame, or of the counted ones."""
+        rated = (
+            ~np.isnan(cells) if counted is None else ~np.isnan(cells) & counted[self.cell_raters]
         )
-        return ratio(sums, counts)
+        parts, frames = (np.where(rated, cells, 0), rated), self.cell_frames
+        return ratio(*(np.bincount(frames, part)[frames] - part for part in parts))
 
     def earlier(self, frames_by_rater: Indices) -> Floats:
         """Each row moved earlier. Where a trace stops short, its last value is held."""

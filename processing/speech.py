@@ -26,6 +26,7 @@ _LONGEST_TURN_S, _SHORTEST_PART_S = 20.0, 4.0
 
 _LEAD_DB = 10.0  # a channel this far above the others has a speaker of its own
 _ECHO_DB = 15.0  # and this far below, it only overhears one
+_UNUSED_SHARE = 1e-4  # a channel that never gets within 40 dB has no microphone
 
 
 @cache
@@ -68,9 +69,10 @@ def turns_in(blocks: Iterable[Samples], length_s: float) -> list[tuple[float, fl
 def is_call(blocks: Iterable[Samples], rate_hz: int) -> bool:
     """Whether each channel has its own speaker, unlike a stereo recording of one room."""
     windows = Windows(max(1, rate_hz // 20), 0)
-    powers = np.sort(np.concatenate([windows.of(block).var(axis=2) for block in blocks]), axis=1)
-    if not len(powers):
+    powers = np.concatenate([windows.of(block).var(axis=2) for block in blocks])
+    if not len(powers) or np.divide(*np.sort(powers.max(axis=0) + 1e-20)[-2:]) < _UNUSED_SHARE:
         return False
+    powers.sort(axis=1)
     loud = powers[powers[:, -1] >= np.percentile(powers[:, -1], 99) / 100]
     return bool(np.mean(loud[:, -1] > loud[:, -2] * 10 ** (_LEAD_DB / 10)) > 0.5)
 

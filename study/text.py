@@ -29,7 +29,9 @@ def decoded(content: bytes) -> str:
     from bs4 import UnicodeDammit  # slow to import, and the window does not need it to open
 
     encodings = "utf-8", "windows-1252"
-    return (UnicodeDammit(content, user_encodings=encodings).unicode_markup or "") if content else ""
+    return (
+        (UnicodeDammit(content, user_encodings=encodings).unicode_markup or "") if content else ""
+    )
 
 
 def as_text(cell: str) -> str:

@@ -112,7 +112,9 @@ class AssignPage(QWidget):
         self._tasks.tell(message, "danger")
 
     def _offer(self, load: Workload | None) -> None:
-        self._remove.setEnabled(bool(load and load.annotator.active))
+        self._remove.setEnabled(load is not None)
+        imported = load and not load.annotator.active
+        self._remove.setText("Take out imported ratings" if imported else "Remove")
         self._pack.setEnabled(bool(load and load.done < load.jobs))
 
     def _add(self) -> None:
@@ -124,9 +126,8 @@ class AssignPage(QWidget):
     def _remove_chosen(self) -> None:
         annotator = self.table.current.annotator
         with self._tasks.catching():
-            assigning.remove_annotator(self._project, annotator)
+            self._tasks.tell(assigning.remove_annotator(self._project, annotator))
             self.reload()
-            self._tasks.tell(f"{annotator.name}’s ratings stay. Assign to share out the rest.")
 
     def _set_ratings_per_turn(self) -> None:
         with self._tasks.catching():

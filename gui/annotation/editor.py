@@ -43,13 +43,11 @@ class EditorPanel(QWidget):
 
         self._about = label(role="heading")
         self.speaker = QLineEdit(placeholderText="Speaker  ·  N", maxLength=60)
-        self.speaker.returnPressed.connect(partial(self._name_speaker, everywhere=False))
+        self.speaker.editingFinished.connect(self._name_was_typed)
         self._play = self._button("Play", "Space", self._toggle_playback)
         self._release = self._button("Release", "V", self._release_or_hold)
         self._drop = self._button("Drop", "Del", partial(self._edit, TurnEditor.drop_or_keep))
-        self._rename = mouse_button(
-            "Rename in all turns", partial(self._name_speaker, everywhere=True)
-        )
+        self._rename = mouse_button("Rename in all turns", self._rename_everywhere)
         split = self._button("Split", "S", self._split)
         merge = self._button(
             "Merge with next", "M", partial(self._edit, TurnEditor.merge_with_next)
@@ -124,8 +122,14 @@ class EditorPanel(QWidget):
         self.speaker.setFocus()
         self.speaker.selectAll()
 
-    def _name_speaker(self, *, everywhere: bool) -> None:
-        self._edit(TurnEditor.name_speaker, self.speaker.text(), everywhere)
+    def _name_was_typed(self) -> None:
+        if self.speaker.isModified():
+            self._edit(TurnEditor.name_speaker, self.speaker.text(), False)
+        if self.speaker.hasFocus():
+            self.canvas.setFocus()
+
+    def _rename_everywhere(self) -> None:
+        self._edit(TurnEditor.name_speaker, self.speaker.text(), True)
         self.canvas.setFocus()
 
     def _pick_speaker(self, index: int) -> None:

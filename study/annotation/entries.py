@@ -1,6 +1,8 @@
 """The append-only log of what annotators did, and the ratings that follow from it."""
 
+import json
 import sqlite3
+import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
@@ -8,6 +10,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from study.annotation.database import Database
+from study.annotation.records import new_id
 from study.annotation.trace import NO_TRACE, Trace
 
 Kind = Literal["take", "imported", "score", "flag", "undo"]
@@ -41,6 +44,15 @@ class Rating:
     flag: str = ""
 
 
+def now_ms(after: Iterable[Entry] = ()) -> int:
+    """Entries keep their order even if the computer's clock is put back."""
+    return max([time.time_ns() // 10**6, *(entry.made_ms + 1 for entry in after)])
+
+
+def undoing(entries: Iterable[Entry]) -> list[Entry]:
+    return [Entry(new_id(), entry.job, now_ms(), "undo", text=entry.id) for entry in entries]
+
+
 def rating_from(standing: Iterable[Entry]) -> Rating:
     rating = Rating()
     for entry in standing:
@@ -70,9 +82,10 @@ class EntryLog:
         """What has not been undone, oldest first."""
         return self._select("standing WHERE job = ?", job)
 
-    def standing_by_job(self) -> dict[str, list[Entry]]:
+    def standing_by_job(self, jobs: Sequence[str] | None = None) -> dict[str, list[Entry]]:
+        chosen = "standing WHERE job IN (SELECT value FROM json_each(?))", json.dumps(jobs)
         by_job: dict[str, list[Entry]] = {}
-        for entry in self._select("standing"):
+        for entry in self._select("standing") if jobs is None else self._select(*chosen):
             by_job.setdefault(entry.job, []).append(entry)
         return by_job
 

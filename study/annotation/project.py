@@ -7,7 +7,7 @@ from typing import Any
 
 from study.annotation.database import Database
 from study.annotation.entries import ENTRY_TABLES, Entry, EntryLog, insert_entries
-from study.annotation.records import Annotator, Job, Plan, Track, Turn
+from study.annotation.records import IDENTIFIES, Annotator, Job, Plan, Track, Turn
 from study.annotation.track_files import TrackFiles
 from study.errors import StresslabError
 from study.folder import PROJECT_FILE
@@ -17,17 +17,18 @@ _TABLES = f"""{ENTRY_TABLES}
 CREATE TABLE IF NOT EXISTS plan (id INTEGER PRIMARY KEY, details TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS tracks (
     id TEXT PRIMARY KEY, name TEXT, length_s REAL, channels INTEGER, fingerprint TEXT,
-    personal INTEGER, participant TEXT, session TEXT, step TEXT, session_start_s REAL);
+    personal INTEGER, participant TEXT, session TEXT, step TEXT, session_start_s REAL,
+    folder TEXT, stem TEXT);
 CREATE TABLE IF NOT EXISTS turns (
     id TEXT PRIMARY KEY, track TEXT, start_s REAL, end_s REAL, channel INTEGER, speaker TEXT,
-    text TEXT, withheld INTEGER, dropped INTEGER, edited INTEGER, extra_ratings INTEGER,
+    text TEXT, withheld INTEGER, dropped INTEGER, source TEXT, extra_ratings INTEGER,
     retired INTEGER);
 CREATE INDEX IF NOT EXISTS turns_by_track ON turns (track, start_s);
 CREATE TABLE IF NOT EXISTS annotators (name TEXT, active INTEGER, id TEXT PRIMARY KEY);
 CREATE TABLE IF NOT EXISTS jobs (
     id TEXT PRIMARY KEY, annotator TEXT, turn TEXT, position INTEGER, repeat INTEGER,
     packed INTEGER, retired INTEGER);
-CREATE INDEX IF NOT EXISTS jobs_by_turn ON jobs (turn);
+CREATE UNIQUE INDEX IF NOT EXISTS jobs_by_turn ON jobs (turn, annotator, repeat);
 CREATE INDEX IF NOT EXISTS jobs_by_annotator ON jobs (annotator, position);
 CREATE TABLE IF NOT EXISTS packs (id TEXT PRIMARY KEY, annotator TEXT, key BLOB, made_at TEXT);
 CREATE VIEW IF NOT EXISTS jobs_now AS SELECT
@@ -37,6 +38,9 @@ CREATE VIEW IF NOT EXISTS jobs_now AS SELECT
     track, NOT (withheld OR dropped) AS in_use
     FROM jobs JOIN turns ON turns.id = turn
     WHERE NOT turns.retired AND (NOT jobs.retired OR done);
+CREATE TRIGGER IF NOT EXISTS hold AFTER INSERT ON entries
+    WHEN new.kind = 'flag' AND new.text = '{IDENTIFIES}'
+    BEGIN UPDATE turns SET withheld = 1 WHERE id = (SELECT turn FROM jobs WHERE id = new.job); END;
 """
 _TURN = ", ".join(f"turns.{name}" for name in Turn._fields)
 _JOB = ", ".join(Job._fields)
@@ -102,6 +106,9 @@ class Project:
             return self._jobs("in_use AND annotator = ?", annotator_id)
         return self._jobs("in_use")
 
+    def is_wanted(self, job_id: str) -> bool:
+        return bool(self._jobs("in_use AND id = ?", job_id))
+
     def job_counts(self) -> tuple[int, int]:
         """Those that are done, and all."""
         done, count = self._rows("SELECT total(done), count(*) FROM jobs_now WHERE in_use")[0]
@@ -164,5 +171,5 @@ def _upsert(db: sqlite3.Connection, table: str, rows: Iterable[Sequence[object]]
     changes = ", ".join(f"{name} = excluded.{name}" for name in names)
     marks = ",".join("?" * len(names))
     db.executemany(
-        f"INSERT INTO {table} VALUES ({marks}) ON CONFLICT DO UPDATE SET {changes}", rows
+        f"INSERT INTO {table} VALUES ({marks}) ON CONFLICT (id) DO UPDATE SET {changes}", rows
     )

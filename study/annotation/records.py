@@ -1,5 +1,6 @@
 """What an annotation project is made of."""
 
+import hashlib
 import secrets
 from dataclasses import dataclass, field
 from typing import Annotated, NamedTuple, Self
@@ -16,6 +17,8 @@ There are no right answers. Use the whole scale, and go by your first impression
 
 Flag a turn that has no speech, that you cannot hear well, or that gives away who someone is."""
 
+BY_HAND = "by hand"
+IDENTIFIES = "Identifies someone"  # the flag that holds a turn back
 LONGEST_GUIDELINES = 20_000
 SHORTEST_TURN_S = 0.2
 LONGEST_TURN_S = 30 * 60
@@ -83,6 +86,8 @@ class Track(NamedTuple):
     session: str = ""
     step: str = ""
     session_start_s: float = 0.0
+    folder: str = ""  # the names that it came with, which its annotation files are likely to share
+    stem: str = ""
 
 
 class Turn(NamedTuple):
@@ -97,7 +102,7 @@ class Turn(NamedTuple):
     text: str = ""
     withheld: bool = False
     dropped: bool = False
-    edited: bool = False  # by a person, here or in another program
+    source: str = ""  # the file that it came from, BY_HAND, or nothing if it was detected
     extra_ratings: int = 0
 
     @property
@@ -107,6 +112,10 @@ class Turn(NamedTuple):
     @property
     def in_use(self) -> bool:
         return not (self.withheld or self.dropped)
+
+    def overlap_s(self, other: "Turn") -> float:
+        shared_s = min(self.end_s, other.end_s) - max(self.start_s, other.start_s)
+        return max(0.0, shared_s) if self.channel == other.channel else 0.0
 
 
 @dataclass(frozen=True)
@@ -136,3 +145,12 @@ class Job(NamedTuple):
     def settled(self) -> bool:
         """It can no longer be given to someone else, nor its turn be cut differently."""
         return self.begun or self.packed
+
+
+def new_job(annotator_id: str, turn_id: str, position: int, *, repeat: bool = False) -> Job:
+    """Its id is always the same, so that a job that is taken away and given back stays one job.
+
+    A turn's id never leaves the study, so the job's still says nothing to an annotator.
+    """
+    token = hashlib.sha256(f"{annotator_id}{turn_id}{repeat:d}".encode()).hexdigest()[:16]
+    return Job(token, annotator_id, turn_id, position, repeat)

@@ -35,14 +35,13 @@ _NAMES = {
     "speaker": "speaker label",
     "text": "text",
     "turn": "turn",
-    "counter": "frame index row sample",
-    "confidence": "confidence conf",
     "low": "minimumvalue scalelow",
     "high": "maximumvalue scalehigh",
     "low_label": "lowerlabel",
     "high_label": "upperlabel",
 }
 _ROLE_OF = {name: role for role, names in _NAMES.items() for name in names.split()}
+_NOBODYS = "confidence conf frame index row sample mean average truth midpointvalue numberofsteps"
 _NOT_DATA = r"(?i)%%+|total|sum|mean|average"  # CARMA's ruled line, and sums under the rows
 _HEADER_WITHIN_ROWS = 100
 _FIRST_POLL_S = 0.1  # a log that begins this soon begins with the sound
@@ -60,7 +59,11 @@ class _Table:
 
     def seconds(self, column: str) -> Floats:
         heading = self.headings[column]
-        times_s = seconds(self.cells[column], heading, decimal_comma=self.decimal_comma)
+        cells = self.cells[column]
+        if ":" in str(cells.iloc[0]):  # a place in a recording, 1:05, is minutes and seconds
+            cells = cells.str.replace(r"^(\d):(\d\d[.,\d]*)$", r"0\1:\2", regex=True)
+            cells = cells.str.replace(r"^(\d\d:\d\d[.,\d]*)$", r"0:\1", regex=True)
+        times_s = seconds(cells, heading, decimal_comma=self.decimal_comma)
         for line in self.cells.index[np.isnan(times_s)]:
             raise FormatError(f"{heading.text} is empty; fill it in or remove the row", line)
         return times_s
@@ -144,6 +147,8 @@ def _named(
     cells = cells.iloc[1 if units else 0 :]
     for place, text in enumerate([*row, *[""] * cells.shape[1]][: cells.shape[1]]):
         heading = channels.Label.parse(text, units[place].strip("[]() ") if units else "")
+        if heading.name in _NOBODYS.split():
+            continue
         if (name := _ROLE_OF.get(heading.name, heading.text)) in headings:
             raise FormatError(f'two columns stand for "{name}"; rename or remove one')
         if name:
@@ -178,14 +183,19 @@ def _traces(table: _Table) -> Iterator[TraceTier]:
     )
     # CARMA, and only CARMA, stamps each rating with the end of the stretch that it stands for.
     stamps_ends = table.headings["time"].name == "second" and ends is not None
-    columns = ["value"] if "value" in table.cells else [c for c in table.cells if c not in _NAMES]
-    if len(columns) > 1:  # a column of remarks is nobody's ratings
+    columns = [str(column) for column in table.cells if column not in _NAMES]
+    if len(columns) > 1 or "value" in table.cells:  # a column of remarks is nobody's ratings
         columns = [c for c in columns if any(map(_is_number, table.cells[c].dropna()))]
+    if "value" in table.cells:
+        if columns and not (ends or "rater" in table.cells):
+            names = f"{table.headings['value'].text} or {columns[0]}"
+            raise FormatError(f"either {names} could hold the ratings; remove the other column")
+        columns = ["value"]
     if not columns:
         raise FormatError("there are times but no ratings; add a column for each rater")
     keys = {"media": table.media(), **{r: table.words(r) for r in ("speaker", "rater")}}
     groups = pd.DataFrame(keys).groupby(list(keys), sort=False).indices
-    for column in map(str, columns):
+    for column in columns:
         values = table.numbers(column)
         for key, rows in groups.items():
             assert isinstance(key, tuple) and isinstance(rows, np.ndarray)

@@ -73,11 +73,11 @@ def write(path: Path, tier: LabelTier) -> None:
 def _tier(values: _Values) -> LabelTier:
     has_intervals, name = values.text() == "IntervalTier", values.text()
     _ = values.number(), values.number()
-    labels = []
+    labels, speaker = [], re.sub(r" \(overlap \d+\)$", "", name)
     for _index in values.count():
         start_s = values.number()
         labels.append(
-            Label(start_s, values.number() if has_intervals else start_s, name, values.text())
+            Label(start_s, values.number() if has_intervals else start_s, speaker, values.text())
         )
     # An interval with no text is the gap between two labels.
     return LabelTier(name, [label for label in labels if label.text.strip() or not has_intervals])

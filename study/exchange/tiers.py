@@ -125,7 +125,7 @@ def by_speaker(labels: Iterable[Label]) -> dict[str, list[Label]]:
         count = 1
         while name in tiers and tiers[name][-1].end_s > label.start_s:
             count += 1
-            name = f"{first_name} ({count})"
+            name = f"{first_name} (overlap {count - 1})"
         tiers.setdefault(name, []).append(label)
     return tiers
 

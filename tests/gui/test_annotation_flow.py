@@ -55,8 +55,7 @@ def test_dialogues_go_through_prepare_assign_rate_merge_and_export(
     user.press("s", "Delete", "Right", "Delete", "Right", "Delete", "Right", "Delete")
     user.click(canvas, place_of(canvas, 5))
     user.press("n")
-    user.type("Caller 1")
-    user.press("Return")
+    user.type("Caller 1")  # with no Enter: leaving the field saves it
     drag(user, canvas, 25, 26.6)
     user.press("1")
     turns = [turn for turn in project.turns() if turn.in_use]

@@ -83,3 +83,9 @@ def test_no_turn_leaks_into_its_neighbours():
         assert [*result.plain, *result.corrected, result.score] == pytest.approx(
             [value] * (2 * count + 1)
         )
+
+
+def test_one_reversed_rater_among_three_costs_the_other_two_nothing():
+    result, raters = merged(a=level(0.8), b=level(0.8) + 2, odd=50 - 1.3 * (level(0.8) - 50))
+    assert [round(rater.weight) for rater in raters.values()] == [1, 1, 0]
+    assert np.abs(result.corrected - level()[:-75])[50:-50].max() < 3

@@ -6,8 +6,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from study.annotation.entries import undoing
 from study.annotation.project import Project
-from study.annotation.records import LONGEST_TURN_S, Annotator, Job, Turn, new_id
+from study.annotation.records import LONGEST_TURN_S, Annotator, Job, Turn, new_job
 from study.errors import StresslabError
 from workflows.wording import counted
 
@@ -42,10 +43,18 @@ def add_annotator(project: Project, name: str) -> None:
     project.save(annotators=[replace(known, active=True) if known else Annotator(name)])
 
 
-def remove_annotator(project: Project, annotator: Annotator) -> None:
-    """Their ratings stay, and so will any that come back late. Their other turns are freed."""
-    unfinished = [job for job in project.jobs(annotator.id) if not job.done]
-    project.save(annotators=[replace(annotator, active=False)], retired_jobs=unfinished)
+def remove_annotator(project: Project, annotator: Annotator) -> str:
+    """Ratings made in Stresslab always stay, and so will any that come back late."""
+    jobs = project.jobs(annotator.id)
+    if annotator.active:
+        unfinished = [job for job in jobs if not job.done]
+        project.save(annotators=[replace(annotator, active=False)], retired_jobs=unfinished)
+        return f"{annotator.name}’s ratings stay. Assign to share out the rest."
+    standing = project.log.standing_by_job([job.id for job in jobs])
+    imported = [e for own in standing.values() for e in own if e.kind == "imported"]
+    emptied = {entry.job for entry in imported}
+    project.save(retired_jobs=[j for j in jobs if j.id in emptied], entries=undoing(imported))
+    return f"Took out {counted(len(imported), 'imported rating')} by {annotator.name}."
 
 
 def ask_for_another_rating(project: Project, turn_ids: set[str]) -> str:
@@ -64,11 +73,13 @@ def ask_for_another_rating(project: Project, turn_ids: set[str]) -> str:
     dealt, lacking = _deal(turns, wanted, active, jobs, chance)
     last = 1 + max((job.position for job in jobs), default=0)
     new = [
-        Job(new_id(), annotator, t, last + i)
+        new_job(annotator, t, last + i)
         for annotator, own in dealt.items()
         for i, t in enumerate(own)
     ]
-    project.save(turns=[t._replace(extra_ratings=max(0, t.extra_ratings)) for t in turns], jobs=new)
+    asked = {job.turn for job in new}
+    turns = [t._replace(extra_ratings=max(0, t.extra_ratings)) for t in turns if t.id in asked]
+    project.save(turns=turns, jobs=new)
     return f"Assigned {counted(len(new), 'more rating')}." + _about_lacking(lacking)
 
 
@@ -114,7 +125,9 @@ def assign(project: Project, seed: int | None = None) -> str:
         chance.shuffle(dealt[annotator])
         first = 1 + max((job.position for job in kept[annotator]), default=-1)
         order = _with_repeats(dealt[annotator], kept[annotator], ratable, chance)
-        new += [Job(new_id(), annotator, t, first + i, again) for i, (t, again) in enumerate(order)]
+        new += [
+            new_job(annotator, t, first + i, repeat=again) for i, (t, again) in enumerate(order)
+        ]
     project.save(retired_jobs=project.unsettled_jobs(), jobs=new)
     repeats = sum(job.repeat for job in new)
     said = (
@@ -124,7 +137,7 @@ def assign(project: Project, seed: int | None = None) -> str:
 
 
 def _about_lacking(count: int) -> str:
-    more = f" Nobody is left to give {counted(count, 'further rating')}: add annotators and assign."
+    more = f" Nobody is left to give {counted(count, 'further rating')}; add annotators."
     return more if count else ""
 
 

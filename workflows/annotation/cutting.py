@@ -1,7 +1,7 @@
 """From sound to turns."""
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
@@ -14,9 +14,9 @@ from processing import speech
 from processing.networks import CORES
 from processing.sound_picture import Painter
 from study.annotation.project import Project
-from study.annotation.records import SHORTEST_TURN_S, Track, Turn, new_id
+from study.annotation.records import BY_HAND, SHORTEST_TURN_S, Track, Turn, new_id
 from study.annotation.trace import on_frame
-from study.annotation.track_files import Picture
+from study.annotation.track_files import COLUMN_S, Picture
 from study.audio import Audio, audio_in, open_audio_file, resampled
 from study.errors import StresslabError
 from study.signals import Samples
@@ -78,7 +78,7 @@ def take_in(
         step=audio.step.name if audio.step else "",
         session_start_s=audio.start_s,
     )
-    turns = [new_turn(track, *cut)._replace(edited=whole) for cut in cuts]
+    turns = [new_turn(track, *cut)._replace(source=BY_HAND * whole) for cut in cuts]
     return track, [turn for turn in turns if turn.length_s > 0]
 
 
@@ -86,6 +86,28 @@ def new_turn(track: Track, start_s: float, end_s: float, channel: int = 0) -> Tu
     speaker = track.participant or (channel_name(channel) if track.channels > 1 else "")
     end_s = min(end_s, track.length_s)
     return Turn(new_id(), track.id, start_s, end_s, channel, speaker, withheld=track.personal)
+
+
+def held_if_over(turn: Turn, held: Iterable[Turn]) -> Turn:
+    """Sound that is held back stays so, however it is cut."""
+    return turn._replace(withheld=True) if any(map(turn.overlap_s, held)) else turn
+
+
+def on_their_channels(turns: Sequence[Turn], peaks: Samples) -> list[Turn]:
+    """For a call's turns from another tool, which knows only their speakers."""
+    before = np.vstack([0 * peaks[:1], peaks.cumsum(axis=0, dtype=np.float64)])
+    columns = (np.array([turn[2:4] for turn in turns]).reshape(-1, 2) / COLUMN_S).astype(int)
+    # Loudness times its share of the channel's, since one side of a call is often much quieter.
+    loudness = np.diff(before[columns.clip(0, len(peaks))], axis=1)[:, 0]
+    claims = loudness**2 / (before[-1] + 1e-9)
+    speakers = np.array([turn.speaker for turn in turns])
+    for speaker in set(speakers):
+        second, first = np.sort(total := claims[speakers == speaker].sum(axis=0))[-2:]
+        if first > 2 * second:  # or else the name is not one person's
+            claims[speakers == speaker] = total
+    return [
+        turn._replace(channel=int(row.argmax())) for turn, row in zip(turns, claims, strict=True)
+    ]
 
 
 def channel_name(channel: int) -> str:

@@ -1,6 +1,5 @@
 """An annotator at work: the turn before them, the take in progress, and what each key does."""
 
-import time
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Literal
@@ -9,15 +8,15 @@ import numpy as np
 
 from acquisition import sounds
 from acquisition.playback import Player
-from study.annotation.entries import Entry, Kind, Rating, rating_from
-from study.annotation.records import new_id
+from study.annotation.entries import Entry, Kind, Rating, now_ms, rating_from
+from study.annotation.records import IDENTIFIES, new_id
 from study.annotation.trace import FRAME_S, TAIL_S, Trace, frame_count
 from study.annotation.track_files import Clip
 from study.errors import StresslabError
 from workflows.annotation.practice import practice_clip
 from workflows.annotation.worklist import Worklist
 
-FLAGS = ("No speech", "Several speakers", "Hard to hear", "Identifies someone", "Other problem")
+FLAGS = ("No speech", "Several speakers", "Hard to hear", IDENTIFIES, "Other problem")
 _RUN_UP_S = 1.5  # heard before a stretch that is rated again, or gone on with
 _NO_CLIP = Clip(np.zeros(0, np.float32), sounds.RATE_HZ)
 
@@ -58,7 +57,7 @@ class Desk:
     @property
     def progress(self) -> tuple[int, int]:
         """Turns done, and turns in all."""
-        jobs = self._worklist.jobs
+        jobs = [job for job in self._jobs if job != self._practice]
         return len(self._done.intersection(jobs)), len(jobs)
 
     @property
@@ -201,15 +200,20 @@ class Desk:
         self, kind: Kind, score: float | None = None, text: str = "", trace: Trace | None = None
     ) -> None:
         assert self.job
-        # Entries keep their order even if the computer's clock is put back.
-        made_ms = max([time.time_ns() // 10**6, *(entry.made_ms + 1 for entry in self._entries)])
+        made_ms = now_ms(self._entries)
         try:
             self._log.add([Entry(new_id(), self.job, made_ms, kind, score, text, trace)])
         finally:
             self._refresh()
 
     def _open_next(self) -> None:
-        self._open(next((job for job in self._jobs if job not in self._done), None))
+        """The study may have held a turn back, or cut it anew, since the list was made."""
+        for job in [job for job in self._jobs if job not in self._done]:
+            if job == self._practice or self._worklist.is_wanted(job):
+                self._open(job)
+                return
+            self._jobs.remove(job)
+        self._open(None)
 
     def _open(self, job: str | None) -> None:
         self.job, self.clip = job, _NO_CLIP

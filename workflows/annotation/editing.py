@@ -7,11 +7,11 @@ import numpy as np
 
 from acquisition.sounds import RATE_HZ, Sound
 from study.annotation.project import Project
-from study.annotation.records import SHORTEST_TURN_S, Track, Turn, new_id
+from study.annotation.records import BY_HAND, SHORTEST_TURN_S, Track, Turn, new_id
 from study.annotation.trace import on_frame
 from study.audio import resampled
 from study.errors import StresslabError
-from workflows.annotation.cutting import new_turn
+from workflows.annotation.cutting import held_if_over, new_turn
 
 _Change = tuple[Sequence[Turn], Sequence[Turn]]  # before and after
 _LEAST_S = SHORTEST_TURN_S - 1e-6
@@ -56,14 +56,13 @@ class TurnEditor:
         later = self.turns[self.turns.index(turn) + 1 :]
         if (other := next((t for t in later if t.channel == turn.channel), None)) is None:
             raise StresslabError("This is the last turn, so there is none to merge it with.")
+        if turn.dropped or other.dropped:
+            raise StresslabError("One of the two turns is dropped; keep it first.")
         merged = self._recut(turn, turn.start_s, max(turn.end_s, other.end_s))._replace(
             speaker=turn.speaker or other.speaker,
             text=f"{turn.text} {other.text}".strip(),
-            dropped=turn.dropped and other.dropped,
         )
-        return self._change(
-            [turn, other], [merged._replace(withheld=merged.withheld or other.withheld)]
-        )
+        return self._change([turn, other], [merged])
 
     def drop_or_keep(self, turn: Turn) -> Turn:
         return self._change([turn], [turn._replace(dropped=not turn.dropped)])
@@ -91,7 +90,9 @@ class TurnEditor:
         return before[0] if before else None
 
     def _change(self, before: Sequence[Turn], after: Sequence[Turn]) -> Turn:
-        after = [turn._replace(edited=True) for turn in after]
+        held, known = [t for t in self.turns if t.withheld], {turn.id for turn in before}
+        after = [turn if turn.id in known else held_if_over(turn, held) for turn in after]
+        after = [turn._replace(source=BY_HAND) for turn in after]
         self._apply(before, after)
         self._undoable.append((before, after))
         self._redoable.clear()

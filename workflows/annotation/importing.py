@@ -52,10 +52,12 @@ def import_files(
                 report.done += add_turns(
                     project, placer, path, [t for t in tiers if isinstance(t, LabelTier)]
                 )
-    for index, (path, rated) in enumerate(traces.items()):
+    placer.roles = {tier.speaker for rated in traces.values() for tier in rated}
+    # Shortest names first, so that `ana.csv` is taken before `ana (1).csv`.
+    for index, path in enumerate(sorted(traces, key=lambda path: len(path.stem))):
         progress(0.5 + index / len(traces) / 2)
         with report.about(path):
-            report.done += add_ratings(project, placer, path, rated)
+            report.done += add_ratings(project, placer, path, traces[path])
     return report
 
 

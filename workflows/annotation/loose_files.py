@@ -1,6 +1,7 @@
 """Merging and judging ratings that are in no study, by way of a project that is thrown away."""
 
 import tempfile
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,9 +14,11 @@ from study.errors import StresslabError
 from study.exchange import read_tiers
 from study.exchange.tiers import TraceTier
 from study.folder import PROJECT_FILE, Study
+from workflows.annotation.import_report import HintNeededError
 from workflows.annotation.placing import Hints, Placer
 from workflows.annotation.rating_intake import add_ratings
 from workflows.annotation.results import Results, results_of
+from workflows.wording import listed
 
 
 def project_of(folder: Path) -> Project:
@@ -33,31 +36,24 @@ def results_from(sources: Sequence[Path], only: str, typical_lag_s: float | None
         return results_of(project_of(sources[0]), typical_lag_s)
     paths = dict.fromkeys(path.with_name(path.name.removesuffix("~")) for path in sources)
     traces = {path: _traces(path) for path in paths}
-    raters = _rater_names(list(traces))
     hints = Hints(only=only)
+    traces = _with_raters(traces)
+    raters = list(dict.fromkeys(tier.rater for tiers in traces.values() for tier in tiers))
+    if unmet := hints.unmet(raters):
+        raise StresslabError(f"No rater is called {listed(unmet)}; choose from {listed(raters)}.")
     with tempfile.TemporaryDirectory() as folder:
         project = Project(Path(folder))
         scale = _common_scale([tier for tiers in traces.values() for tier in tiers])
         project.change_plan(brief=Brief(scale=scale))
-        placer, seen = Placer(project, hints), dict[tuple[str, ...], Path]()
-        for path, tiers in traces.items():
-            named = [
-                replace(
-                    tier,
-                    media=tier.media or "ratings",
-                    rater=tier.rater or raters[path],
-                    ends=tier.ends or (scale.low, scale.high),
-                )
-                for tier in tiers
-            ]
-            for tier in named:
-                key = tier.media, tier.speaker, tier.rater.casefold()
-                if seen.setdefault(key, path) != path:
-                    raise StresslabError(
-                        f"{seen[key]} and {path} both hold {tier.rater}’s ratings; give one"
-                        " recording’s files at a time, or import them into a study."
-                    )
-            add_ratings(project, placer, path, [tier for tier in named if hints.wants(tier.rater)])
+        placer = Placer(project, Hints())
+        for path in sorted(traces, key=lambda path: len(path.stem)):
+            ends = scale.low, scale.high
+            tiers = [t for t in traces[path] if hints.wants(t.rater)]
+            named = [replace(t, media=t.media or "ratings", ends=t.ends or ends) for t in tiers]
+            try:
+                add_ratings(project, placer, path, named)
+            except HintNeededError as error:
+                raise StresslabError(f"{error} For that, use `ratings import`.") from error
         return results_of(project, typical_lag_s)
 
 
@@ -68,9 +64,19 @@ def _traces(path: Path) -> list[TraceTier]:
     return tiers
 
 
-def _rater_names(paths: Sequence[Path]) -> dict[Path, str]:
-    distinct = len({path.stem.casefold() for path in paths}) == len(paths)
-    return {path: path.stem if distinct else str(path) for path in paths}
+def _with_raters(traces: dict[Path, list[TraceTier]]) -> dict[Path, list[TraceTier]]:
+    """A file stands for its rater unless it names one that no other file does."""
+    distinct = len({path.stem.casefold() for path in traces}) == len(traces)
+    uses = Counter((t.media, t.speaker, t.rater) for tiers in traces.values() for t in tiers)
+    return {
+        path: [
+            tier
+            if tier.rater and (len(tiers) > 1 or uses[tier.media, tier.speaker, tier.rater] == 1)
+            else replace(tier, rater=path.stem if distinct else str(path))
+            for tier in tiers
+        ]
+        for path, tiers in traces.items()
+    }
 
 
 def _common_scale(tiers: Sequence[TraceTier]) -> Scale:
@@ -81,4 +87,5 @@ def _common_scale(tiers: Sequence[TraceTier]) -> Scale:
         raise StresslabError("A rating is over a million; check that each column is a rater’s.")
     low, high = next((t.ends for t in tiers if t.ends), (least, max(greatest, least + 1e-6)))
     name = next((tier.name for tier in tiers if tier.name), "rating")
-    return Scale(name=name[:60], low=low, high=high, low_label="", high_label="")
+    low_label, high_label = (label[:60] for label in tiers[0].end_labels)
+    return Scale(name=name[:60], low=low, high=high, low_label=low_label, high_label=high_label)

@@ -1,6 +1,7 @@
 """Finding the recording and the rater that another tool's file is for."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -26,11 +27,17 @@ class Hints:
     whole: bool = False  # each sound file is one turn already
 
     def wants(self, name: str) -> bool:
-        patterns = [self.only or "*", *self.only.split(",")]
-        name = name.casefold()
-        return any(
-            p == name or fnmatchcase(name, p) for p in (p.strip().casefold() for p in patterns)
-        )
+        return not self.only or any(_fits(name, p) for p in [self.only, *self.only.split(",")])
+
+    def unmet(self, names: Sequence[str]) -> list[str]:
+        """What was asked for, and is none of these."""
+        asked = [] if self.only in ("", *names) else self.only.split(",")
+        return [pattern for pattern in asked if not any(_fits(name, pattern) for name in names)]
+
+
+def _fits(name: str, pattern: str) -> bool:
+    name, pattern = name.casefold(), pattern.strip().casefold()
+    return name == pattern or fnmatchcase(name, pattern)
 
 
 def parse_range(text: str) -> Span | None:
@@ -51,14 +58,19 @@ class Placer:
     def __init__(self, project: Project, hints: Hints) -> None:
         tracks = project.tracks()
         self.names, self.hints = TrackNames(tracks), hints
+        self.roles: set[str] = set()  # of all the ratings in this import
+        self.claims: dict[str, Path] = {}  # the file that each job has had its rating from
         self._has_sound = any(track.channels for track in tracks)
 
     def track_for(self, path: Path, tier: Tier, end_s: float, *, alone: bool) -> Track:
         """`alone` says that the file speaks of no other recording. A new track is not yet saved."""
-        stated = (self.hints.recording if alone else "") or tier.media
-        track = self.names.called(stated) if stated else None
-        if track is None and alone and not self.hints.recording:
-            track = self.names.named_in(path)[0]
+        said = self.hints.recording if alone else ""
+        stated = said or tier.media
+        track = self.names.exactly.get(said) or (
+            self.names.called(stated, path) if stated else None
+        )
+        if track is None and alone and not said:
+            track = self.names.named_in(path, tier.speaker if isinstance(tier, TraceTier) else "")
             if track and tier.media and not track.channels:
                 track = None  # only sound is likely to have been renamed since
         if track is None and self._has_sound and not stated:
@@ -81,7 +93,7 @@ class Placer:
         """As the file states it; or else what is left of its name; or else its folder's name."""
         if tier.rater.strip():
             return tier.rater.strip()
-        left = TrackNames([track]).named_in(path)[1]
+        left = TrackNames([track]).other_words(path)
         return " ".join(_without(left, tier.name, tier.speaker)) or path.absolute().parent.name
 
 

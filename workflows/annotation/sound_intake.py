@@ -10,7 +10,7 @@ from study.annotation.records import Track, Turn, new_id
 from study.audio import Audio, audio_in
 from study.errors import StresslabError
 from study.live import live_folder
-from workflows.annotation.cutting import take_in
+from workflows.annotation.cutting import on_their_channels, picture_of, take_in
 from workflows.annotation.import_report import ImportReport
 from workflows.annotation.naming import TrackNames
 from workflows.progress import Progress
@@ -29,6 +29,7 @@ class SoundIntake:
         self._read_s: dict[str, float] = {}
         tracks = project.tracks()
         self._names = TrackNames(tracks)
+        self._had_sound = {track.id for track in tracks if track.channels}
         self._by_fingerprint = {track.fingerprint: track for track in tracks}
 
     def add(self, names: dict[Path, str]) -> None:
@@ -64,10 +65,16 @@ class SoundIntake:
                 return known
             self._report.done.append(f"{name} is already here, as {known.name}.")
             return None
-        track = self._names.called(name)
-        if track is None or track.fingerprint:  # else its annotations came first
-            track = Track(new_id(), self._names.unused(name), audio.length_s)
-        track = track._replace(fingerprint=fingerprint, session=path.name * bool(audio.participant))
+        track = self._names.soundless(name)  # if its annotations came first
+        folder = path.absolute().parent.name
+        if track is None:
+            track = Track(new_id(), self._names.unused(name, folder), audio.length_s)
+        track = track._replace(
+            fingerprint=fingerprint,
+            session=path.name * bool(audio.participant),
+            folder=folder,
+            stem=audio.name,
+        )
         self._names.note(track)
         self._by_fingerprint[fingerprint] = track
         return track
@@ -82,7 +89,14 @@ class SoundIntake:
         return take_in(self._project, track, audio, whole=self._whole, progress=progress)
 
     def _save(self, track: Track, turns: list[Turn]) -> None:
-        earlier = self._project.turns(track.id)
-        self._project.save(tracks=[track], turns=[] if earlier else turns)
-        held = ", held for review" * bool(track.personal and turns and not earlier)
-        self._report.done.append(f"{track.name}: {counted(len(earlier or turns), 'turn')}{held}.")
+        if earlier := self._project.turns(track.id):
+            turns = earlier if track.id in self._had_sound else self._given_sound(track, earlier)
+        self._project.save(tracks=[track], turns=turns)
+        held = ", held for review" * any(turn.withheld for turn in turns)
+        self._report.done.append(f"{track.name}: {counted(len(turns), 'turn')}{held}.")
+
+    def _given_sound(self, track: Track, turns: list[Turn]) -> list[Turn]:
+        """Turns that came before their sound learn what it says about them."""
+        if track.channels > 1:
+            turns = on_their_channels(turns, picture_of(self._project, track).peaks)
+        return [turn._replace(withheld=turn.withheld or track.personal) for turn in turns]

@@ -18,6 +18,7 @@ class Worklist:
     clip: Callable[[str], Clip]
     log: EntryLog
     practised_before: bool = False
+    is_wanted: Callable[[str], bool] = lambda _: True
 
 
 def clip_of(project: Project, job_id: str) -> Clip:
@@ -27,4 +28,5 @@ def clip_of(project: Project, job_id: str) -> Clip:
 
 def worklist_of(project: Project, annotator: Annotator) -> Worklist:
     jobs = [job.id for job in project.jobs(annotator.id)]
-    return Worklist(annotator, project.plan().brief, jobs, partial(clip_of, project), project.log)
+    brief, clip = project.plan().brief, partial(clip_of, project)
+    return Worklist(annotator, brief, jobs, clip, project.log, is_wanted=project.is_wanted)

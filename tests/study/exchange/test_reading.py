@@ -127,6 +127,7 @@ def test_a_trace_however_it_was_saved(tmp_path, text):
     ("name", "text"),
     [
         ("a.csv", "1.5;2.25;Ana Roig;1\n"),
+        ("a.csv", "start,end,speaker\n0:01.5,00:02.25,Ana Roig\n"),
         ("a.csv", "1.5\t2.25\tAna Roig\n"),
         ("a.csv", "Speaker;End [s];START_S\nAna Roig;2,25;1,5\n"),
         ("a.txt", "My labels\r\n\r\n1,5\t2,25\tAna Roig\r\n\\\t100\t200\r\n"),
@@ -140,7 +141,13 @@ def test_labels_however_they_were_saved(tmp_path, name, text):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_names_keep_their_letters(tmp_path, encoding):
-    for name in ["Tuë Lôgé-Niçmîfü", "É", *["Иван", "张伟", "Rivo ✅"] * (encoding != "cp1252")]:
+    for name in [
+        "Tuë Lôgé-Niçmîfü",
+        "É",
+        "João",
+        "Søren",
+        *["Иван", "张伟", "Rivo ✅"] * (encoding != "cp1252"),
+    ]:
         path = written(tmp_path / "a.txt", f"1\t2\t{name}\n".encode(encoding))
         assert read_tiers(path)[0].labels[0].speaker == name
 
@@ -180,6 +187,7 @@ def test_nova_free_text_with_semicolons_and_accents(tmp_path):
         ("a.csv", "time_s,value\n1,1\n0,2\n", "line 3, time runs backwards"),
         ("a.csv", "time,value\n0,1\n40,2\n", "rename it time_s or time_ms"),
         ("a.csv", "time_s,value\n0,0,5\n", "more cells than headings"),
+        ("a.csv", "time_s,Ana,score\n0,1,2\n", "either score or Ana"),
         ("a.csv", "start_s,end_s\n5,3\n", "ends earlier"),
         ("a.csv", "time_s,value\n1700000000,1\n", "within 24 hours"),
         ("a.rttm", "SPEAKER a 1 0 x <NA> <NA> b\n", 'line 1, "x" stands where a number'),

@@ -43,7 +43,11 @@ def out(project, tmp_path):
 
 def test_textgrid(out):
     grid = textgrid.openTextgrid(str(out("textgrid") / "clip_01.TextGrid"), False, "error")
-    found = [(*e[:2], tier.name.removesuffix(" (2)")) for tier in grid.tiers for e in tier.entries]
+    found = [
+        (*e[:2], tier.name.removesuffix(" (overlap 1)"))
+        for tier in grid.tiers
+        for e in tier.entries
+    ]
     assert (sorted(found), grid.maxTimestamp) == (SPANS, 12)
     assert grid.tiers[0].entries[0].label.startswith("stress ")
 
@@ -138,3 +142,9 @@ def test_an_export_overwrites_nothing(out):
     out("csv")
     with pytest.raises(StresslabError, match="not empty"):
         out("csv")
+
+
+def test_a_score_does_not_go_stale_on_a_trip_through_praat(out, project):
+    before = [turn.id for turn in project.turns()]
+    take_in(project, out("textgrid"))
+    assert [(turn.id, turn.text) for turn in project.turns()] == [(token, "") for token in before]

@@ -9,11 +9,12 @@ from study.events import Event
 from study.session.schema import Header
 from study.session.writer import SessionWriter, create_session
 from study.signals import Chunk, Stream
-from tests.annotating import noise_clips, project_with_clips, rate_all, staff, take_in
-from workflows.annotation.assigning import assign
+from tests.annotating import annotator, noise_clips, project_with_clips, rate_all, staff, take_in
+from workflows.annotation.assigning import assign, remove_annotator
 from workflows.annotation.cutting import find_turns
 from workflows.annotation.editing import TurnEditor
 from workflows.annotation.importing import import_files, participants_sessions
+from workflows.annotation.loose_files import results_from
 from workflows.annotation.placing import Hints
 from workflows.annotation.results import results_of
 from workflows.progress import CancelledError
@@ -192,3 +193,128 @@ def test_the_personal_story_reaches_nobody_until_it_is_reviewed(study, session):
     editor.move(first, 2, 5)
     editor.add(6, 8, 0)
     assert not assigned()
+
+
+def nova_file(path, role, rater, value, rows=750):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(
+        f'<annotation><info ftype="ASCII" size="{rows}"/><meta role="{role}" annotator="{rater}"/>'
+        '<scheme name="stress" type="CONTINUOUS" sr="25" min="0" max="100"/></annotation>'
+    )
+    path.with_name(f"{path.name}~").write_text(f"{value};1\n" * rows)
+    return path
+
+
+def scores(project):
+    return {
+        (t.track.name, t.turn.speaker): t.merged.score
+        for t in results_of(project).turns
+        if t.merged
+    }
+
+
+@pytest.fixture
+def call(shared, tmp_path):
+    """The agent speaks from 1 to 30 s, and the caller, far more quietly, from 21 to 22 s."""
+    agent, caller = (
+        soundfile.read(shared / f"data/dialogues/{n}.flac")[0] for n in ("trn03", "trn02")
+    )
+    soundfile.write(
+        path := tmp_path / "call.wav",
+        np.c_[agent, caller * (np.abs(np.arange(len(caller)) / 16_000 - 21) < 0.6)],
+        16_000,
+    )
+    path.with_suffix(".txt").write_text("1\t30\tagent\n20.6\t21.5\tcaller\n")
+    return path
+
+
+@pytest.mark.parametrize("order", [(".wav", ".txt"), (".txt", ".wav")])
+def test_a_calls_labels_find_their_speakers_channel(study, call, order):
+    project = Project(study.folder)
+    for suffix in order:
+        take_in(project, call.with_suffix(suffix))
+    assert [(t.speaker, t.channel) for t in project.turns()] == [("agent", 0), ("caller", 1)]
+
+
+def test_a_role_rates_only_its_own_speaker(study, call, tmp_path):
+    take_in(project := Project(study.folder), call)
+    roles = {"agent": 10, "caller": 90}
+    files = [
+        nova_file(tmp_path / f"call/stress.{r}.ana.annotation", r, "ana", v)
+        for r, v in roles.items()
+    ]
+    assert problems(project, *files).count("name its speakers") == 2
+    take_in(project, call.with_suffix(".txt"), *files)
+    assert scores(project) == {("call", "agent"): 10, ("call", "caller"): 90}
+    assert [turn.merged.score for turn in results_from(files, "", None).turns] == [10, 90]
+
+
+def test_files_stay_with_the_sound_in_their_folder(study, tmp_path):
+    project = Project(study.folder)
+    for length_s, person in enumerate(("P01", "P02"), start=1):
+        folder = noise_clips(tmp_path / person, [length_s])
+        (folder / "clip_01.wav").rename(folder / "caller.audio.wav")
+        nova_file(folder / "stress.caller.ana.annotation", "caller", "ana", 10 * length_s, 25)
+        rating_file(folder / "caller_audio_ben.csv", 10 * length_s + 2)
+        take_in(project, folder, whole=True)
+    assert scores(project) == {("caller.audio", ""): 11, ("P02_caller.audio", ""): 21}
+    assert "could be for" in problems(project, rating_file(tmp_path / "caller_audio_cem.csv"))
+
+
+def test_a_raters_number_is_not_a_recordings(study, tmp_path):
+    for clip in noise_clips(tmp_path / "clips", [1, 1]).iterdir():
+        clip.rename(clip.with_stem(clip.stem[-2:]))
+    take_in(project := Project(study.folder), tmp_path / "clips", whole=True)
+    take_in(
+        project, rating_file(tmp_path / "01/rater_2.csv"), rating_file(tmp_path / "02/rater_1.csv")
+    )
+    assert raters(project) == {"01": ["rater 2"], "02": ["rater 1"]}
+
+
+def test_no_rater_is_overwritten_or_counted_twice(study, tmp_path):
+    project = project_with_clips(study, [1])
+
+    def saved(name, first, heading="stress"):
+        rows = "".join(f"{frame / 25},{first + frame}\n" for frame in range(25))
+        (path := tmp_path / f"clip1_{name}.csv").write_text(f"time_s,{heading}\n{rows}")
+        return path
+
+    take_in(project, saved("ana (1)", 10), saved("ana", 10), saved("ben", 30))
+    assert raters(project) == {"clip_01": ["ana", "ben"]}
+    for first in (70, 10):  # a wrong file, and then the right one again
+        take_in(project, saved("ana", first))
+        assert results_of(project).turns[0].merged.plain[0] == (first + 30) / 2
+    assert "both hold" in problems(project, saved("cem", 40, "level"), saved("dora", 50, "level"))
+    remove_annotator(project, annotator(project, "level"))
+    assert raters(project) == {"clip_01": ["ana", "ben"]}
+
+
+def test_another_quality_is_not_taken_for_stress(study, shared):
+    project = project_with_clips(study, [1], "Ana")
+    found = problems(project, shared / "data/annotation-files/carma/Wildlife.csv")
+    assert "rates very negative to very positive, and this study stress" in found
+
+
+def test_corrected_labels_replace_their_turns_and_held_sound_stays_held(study, tmp_path):
+    take_in(project := Project(study.folder), noise_clips(tmp_path / "clips", [20]))
+    (labels := tmp_path / "clip_01.txt").write_text("1\t9\tA\n10\t12\tB\n15\t16\tB\n")
+    take_in(project, labels)
+    editor = TurnEditor(project, project.tracks()[0])
+    editor.release_or_hold(editor.turns[0])
+    labels.write_text("1.2\t9\tA\n10\t12\tB\n")
+    take_in(project, labels)
+    assert [(*t[2:4], t.withheld) for t in project.turns()] == [(1.2, 9, True), (10, 12, False)]
+
+
+def test_a_story_is_held_even_if_its_labels_came_first(study, session, tmp_path):
+    (labels := tmp_path / "P01_visit-1_stressful_story.txt").write_text("1\t3\tP01\n")
+    for path in (labels, session[0]):
+        take_in(project := Project(study.folder), path)
+    assert [turn.withheld for turn in project.turns(project.tracks()[0].id)] == [True]
+
+
+def test_a_microphone_on_one_side_only_is_not_a_call(study, tmp_path):
+    noise = np.random.default_rng(0).normal(0, 0.1, 16_000)
+    soundfile.write(tmp_path / "left.wav", np.c_[noise, 0 * noise], 16_000)
+    take_in(project := Project(study.folder), tmp_path / "left.wav", whole=True)
+    assert len(project.turns()) == 1

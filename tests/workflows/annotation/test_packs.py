@@ -6,14 +6,14 @@ import pytest
 from study.annotation.entries import Entry
 from study.annotation.pack import Pack, find_pack
 from study.annotation.project import Project
-from study.annotation.records import Brief, Scale, new_id
+from study.annotation.records import IDENTIFIES, Brief, Scale, new_id
 from study.errors import StresslabError
-from tests.annotating import annotator, entries_for, project_with_clips
+from tests.annotating import annotator, entries_for, project_with_clips, staff
 from workflows.annotation import assigning
 from workflows.annotation.editing import TurnEditor
 from workflows.annotation.packs import make_pack, receive_ratings, worklist_in
 from workflows.annotation.results import results_of
-from workflows.annotation.worklist import clip_of
+from workflows.annotation.worklist import clip_of, worklist_of
 
 PASSPHRASE = "café au lait, s'il vous plaît"
 
@@ -100,3 +100,19 @@ def test_a_damaged_or_newer_file_is_named(project, pack, tmp_path):
     with pytest.raises(StresslabError, match="newer Stresslab"):
         receive_ratings(project, path)
     assert not project.log.everything()
+
+
+def test_a_job_that_is_taken_away_and_given_back_is_one_job(project, pack, tmp_path):
+    assigning.remove_annotator(project, annotator(project, "Ana"))
+    staff(project, "Ana")
+    pack.write_ratings(tmp_path / "a.ratings", entries_for(pack.contents.jobs[0], 3, [10], 10))
+    assert "1 of 3 turns" in receive_ratings(project, tmp_path / "a.ratings")
+
+
+def test_a_turn_that_identifies_someone_goes_to_nobody_else(project, pack, tmp_path):
+    other = worklist_of(project, annotator(project, "Benedikt"))
+    flag = Entry(new_id(), pack.contents.jobs[0], 1, "flag", text=IDENTIFIES)
+    pack.write_ratings(tmp_path / "a.ratings", [flag])
+    receive_ratings(project, tmp_path / "a.ratings")
+    assert sum(map(other.is_wanted, other.jobs)) == 2
+    assert make_pack(project, other.annotator, tmp_path / "b.pack", PASSPHRASE) == 2
