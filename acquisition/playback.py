@@ -58,6 +58,10 @@ class _Playback:
                 self._queue.append(self._unqueued)
                 self._all_queued = True
 
+    def let_go(self) -> None:
+        """On the player's thread, since a sound may hold a file that belongs to that thread."""
+        self._sound = iter(())
+
     def fill(self, output: memoryview, _frames: int, timing: Any, _status: Any) -> None:
         block = self._queue.popleft() if self._queue else self._unqueued[:0]
         output[:] = block.tobytes().ljust(len(output), b"\0")
@@ -115,6 +119,8 @@ class Player:
                 _play(playback, look_again=True)
         except (StresslabError, RuntimeError) as error:
             self._on_failure(str(error))
+        finally:
+            playback.let_go()
 
 
 def _play(playback: _Playback, *, look_again: bool) -> None:
