@@ -8,8 +8,8 @@ import pandas as pd
 from xgboost import XGBRegressor
 
 from benchmarks import _paper
+from processing.baselines import WINDOW_S
 from processing.heart_training import balanced_accuracy, held_out_scores
-from processing.scoring import WINDOW_S
 from workflows.retrain import examples_of, labelled_people
 
 

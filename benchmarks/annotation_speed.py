@@ -135,11 +135,10 @@ def command_times(study, sound):
 def silero_s(sound, hops_a_call):
     """The detector alone, on one core as its makers run it: hop by hop, or in their block mode."""
     started = time.perf_counter()
-    network, samples = speech._network(), soundfile.read(sound, dtype="float32", always_2d=True)[0]
-    hops, memory = speech.Windows(512, 64).of(samples)[:, 0], [np.zeros((1, 1, 128), "f4")] * 2
+    samples = soundfile.read(sound, dtype="float32", always_2d=True)[0]
+    hops, memory = speech.hop_windows().of(samples)[:, 0], speech.NO_MEMORY
     for first in range(0, len(hops), hops_a_call):
-        block = np.ascontiguousarray(hops[first : first + hops_a_call])
-        _, *memory = network.run(None, {"input": block, "h": memory[0], "c": memory[1]})
+        _, memory = speech.chances_in(hops[first : first + hops_a_call], memory)
     return time.perf_counter() - started
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from acquisition.sensor import Situation
 from acquisition.sensors import open_sensors
 from benchmarks import _paper
-from processing.heart_model import load_model
+from processing.model_set import load_models
 from study.scores import Score
 from study.session.reader import Session
 from study.session.schema import Header
@@ -36,7 +36,7 @@ def measure(title, spec, seconds):
         create_session(path, Header("benchmark"), datetime.now().astimezone())
         writer = SessionWriter(path)
         with Session(path) as session:
-            scorer = LiveScorer(session, load_model())
+            scorer = LiveScorer(session, load_models())
             for tenth in range(1, 10 * seconds + 1):
                 chunks = sensor.chunks_until(now_s := tenth / 10, Situation())
                 writer.append((chunk.stream.channel, chunk) for chunk in chunks)

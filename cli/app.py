@@ -16,6 +16,7 @@ from cli import (
     demo,
     devices,
     doctor,
+    features,
     info,
     open_app,
     ratings,
@@ -24,6 +25,7 @@ from cli import (
     rehearse,
     restore,
     score,
+    train,
     turns,
 )
 from study.errors import StresslabError
@@ -43,6 +45,8 @@ for command in (
     info.info,
     score.score,
     beats.beats,
+    features.features,
+    train.train,
     turns.turns,
     annotate.annotate,
     devices.devices,

@@ -18,8 +18,10 @@ if TYPE_CHECKING:
 
 # Plain text, since the `recording` column must hold each path exactly as it was given.
 Recordings = Annotated[
-    list[str], typer.Argument(metavar="RECORDING...", help="Sessions, or CSV, EDF or WFDB files.")
+    list[str],
+    typer.Argument(metavar="RECORDING...", help="Sessions, or CSV, EDF, WFDB or sound files."),
 ]
+Jobs = Annotated[int | None, typer.Option(min=1, max=256, help="Cores to use; by default, all.")]
 StudyFolder = Annotated[str, typer.Argument(metavar="STUDY", help="Made if it is not there.")]
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cli.output import Recordings, print_table
+from cli.output import Recordings, print_table, tell
 from study.errors import StresslabError
 
 
@@ -21,7 +21,7 @@ def score(
     ] = None,
     model: Annotated[Path | None, typer.Option(help="A model file.")] = None,
 ) -> None:
-    """Print predicted stress, 0-100, every 5 s, as CSV."""
+    """Print predicted stress, 0-100, every 5 s or for each utterance, as CSV."""
     from workflows.score import MODALITIES, score_recording
 
     span = None if baseline is None else _span(baseline)
@@ -30,7 +30,7 @@ def score(
         ["time_s", "stress", "low", "high", "reason", *MODALITIES],
         lambda recording: (
             [s.time_s, s.stress, s.low, s.high, s.reason, *map(s.modalities.get, MODALITIES)]
-            for s in score_recording(recording, span, model)
+            for s in score_recording(recording, span, model, tell)
         ),
     )
 

@@ -64,6 +64,7 @@ class MainWindow(QMainWindow):
         overview.left.connect(self.show_home)
         overview.new_session.connect(self.show_setup)
         overview.annotation.connect(self.show_annotation)
+        overview.models.connect(self.show_models)
         overview.review.connect(self.show_review)
         overview.changed.connect(self.show_overview)
         self._offer(overview.cut_off)
@@ -145,6 +146,14 @@ class MainWindow(QMainWindow):
             return
         screen.left.connect(self.show_overview)
         screen.annotate.connect(self._try_annotating)
+        self._show(screen)
+
+    def show_models(self) -> None:
+        from gui.models.screen import ModelsScreen  # kept out of the app's start
+
+        assert self.study
+        screen = ModelsScreen(self.study)
+        screen.left.connect(self.show_overview)
         self._show(screen)
 
     def annotate(self, source: Path) -> None:

@@ -3,7 +3,7 @@
 python packaging/run.py            open the app
 python packaging/run.py demo       try it on a simulated vest (any command works here)
 python packaging/run.py test       lint, type-check and test
-python packaging/run.py retrain    remake the shipped heart model from ../shared/data
+python packaging/run.py retrain    remake the shipped models from ../shared/data
 python packaging/run.py benchmark NAME
 """
 

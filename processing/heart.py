@@ -16,7 +16,7 @@ from study.signals import Floats, Signal
 
 HEART_CHANNELS = ("ecg", "rr")
 
-_MOST_LOST_SHARE = 0.21  # 10 s of a minute, and the beats at the edges of that gap
+MOST_LOST_SHARE = 0.21  # 10 s of a minute, and the beats at the edges of that gap
 _LEAST_NORMAL_SHARE = 0.6
 _TYPICAL_LIKENESS = 0.8
 _FLAT_FOR_S = 1.5
@@ -122,7 +122,7 @@ def _judged(
 ) -> HeartWindow:
     intervals = normal_intervals(lengths_ms, measured)
     worst = max(lost_s, key=lost_s.__getitem__)
-    if sum(lost_s.values()) > _MOST_LOST_SHARE * span_s:
+    if sum(lost_s.values()) > MOST_LOST_SHARE * span_s:
         return HeartWindow(intervals, worst)
     if len(intervals) < _LEAST_NORMAL_SHARE * measured.sum() or _erratic(lengths_ms[measured]):
         return HeartWindow(intervals, Reason.IRREGULAR)

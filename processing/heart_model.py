@@ -10,7 +10,7 @@ from study.documents import read_document
 
 SHIPPED_MODEL = Path(__file__).parent / "models" / "heart.json"
 
-_Z_FOR_80_PERCENT = 1.2816
+Z_FOR_80_PERCENT = 1.2816
 # Halving the log-odds keeps the 50 mark, and lets strong responses differ instead of all being 100.
 _SOFTENING = 0.5
 
@@ -57,8 +57,8 @@ class Weights(BaseModel):
             for i, row in enumerate(self.covariance)
             for j, cell in enumerate(row)
         )
-        margin = _Z_FOR_80_PERCENT * math.sqrt(max(variance, 0) + self.rest_spread**2)
-        return _on_scale(log_odds), _on_scale(log_odds - margin), _on_scale(log_odds + margin)
+        margin = Z_FOR_80_PERCENT * math.sqrt(max(variance, 0) + self.rest_spread**2)
+        return on_scale(log_odds), on_scale(log_odds - margin), on_scale(log_odds + margin)
 
 
 class HeartModel(BaseModel):
@@ -72,5 +72,5 @@ def load_model(path: Path = SHIPPED_MODEL) -> HeartModel:
     return read_document(path, HeartModel)
 
 
-def _on_scale(log_odds: float) -> float:
+def on_scale(log_odds: float) -> float:
     return round(50 + 50 * math.tanh(_SOFTENING * log_odds / 2), 1)

@@ -20,13 +20,20 @@ class Intervals:
 
     lengths_ms: Floats
     changes_ms: Floats  # each interval less the one before it; NaN where that one is not normal
+    ends_s: Floats  # counted from any origin
 
     @classmethod
     def joined(cls, parts: Sequence["Intervals"] = ()) -> "Intervals":
         return cls(
             np.concatenate([[], *(part.lengths_ms for part in parts)]),
             np.concatenate([[], *(part.changes_ms for part in parts)]),
+            np.concatenate([[], *(part.ends_s for part in parts)]),
         )
+
+    @classmethod
+    def among(cls, lengths_ms: Floats, normal: Mask) -> "Intervals":
+        changes_ms = np.diff(np.where(normal, lengths_ms, np.nan), prepend=np.nan)
+        return cls(lengths_ms[normal], changes_ms[normal], lengths_ms.cumsum()[normal] / 1000)
 
     def __len__(self) -> int:
         return len(self.lengths_ms)
@@ -58,5 +65,4 @@ def normal_intervals(lengths_ms: Floats, measured: Mask) -> Intervals:
         odd = early | (plausible > local + tolerance)
         odd[1:] |= early[:-1]  # the pause after a premature beat, however slight
         normal[normal] = ~odd
-    changes_ms = np.diff(np.where(normal, lengths_ms, np.nan), prepend=np.nan)
-    return Intervals(lengths_ms[normal], changes_ms[normal])
+    return Intervals.among(lengths_ms, normal)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from study.signals import Signal
+from study.signals import Floats, Signal
 
 _PER_G = {"g": 1.0, "mg": 1000.0, "m/s^2": 9.81, "m/s2": 9.81, "m/s²": 9.81}
 # Walking shakes the chest by 0.15 g or more; talking and shifting in a chair by about 0.02 g.
@@ -15,9 +15,11 @@ def is_active(acc: Signal) -> bool:
     seconds = len(acc) // per_second
     if not seconds:
         return False
-    values = acc.values[: seconds * per_second].reshape(seconds, per_second, -1)
-    shaking = np.sqrt(values.var(axis=1).sum(axis=1))
-    # With no unit given, gravity itself is the measure.
-    gravity = float(np.linalg.norm(values.mean(axis=(0, 1))))
-    one_g = _PER_G.get(acc.stream.unit.lower(), max(gravity, 1.0))
-    return bool(np.median(shaking) > _ACTIVE_G * one_g)
+    values = in_g(acc)[: seconds * per_second].reshape(seconds, per_second, -1)
+    return bool(np.median(np.sqrt(values.var(axis=1).sum(axis=1))) > _ACTIVE_G)
+
+
+def in_g(acc: Signal) -> Floats:
+    """With no unit given, gravity itself is the measure."""
+    gravity = float(np.linalg.norm(acc.values.mean(axis=0)))
+    return acc.values / _PER_G.get(acc.stream.unit.lower(), max(gravity, 1.0))

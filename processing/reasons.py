@@ -14,6 +14,9 @@ class Reason(StrEnum):
     CLIPPED = "clipped signal"
     NOISY = "noisy signal"
     IRREGULAR = "irregular beats"
+    NO_SPEECH = "no speech"
+    LITTLE_SPEECH = "too little speech"
+    POOR_VOICE_BASELINE = "too little speech in the baseline"
 
 
 EXPLANATIONS: dict[str, str] = {
@@ -27,4 +30,5 @@ EXPLANATIONS: dict[str, str] = {
     Reason.CLIPPED: "The signal hits the sensor’s limit. Wet and refit the electrodes.",
     Reason.NOISY: "Wet the electrodes and tighten the strap.",
     Reason.IRREGULAR: "The beats are too uneven to measure. Check the strap.",
+    Reason.POOR_VOICE_BASELINE: "The speaking baseline had too little speech. Repeat it.",
 }

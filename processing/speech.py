@@ -13,12 +13,12 @@ from processing.networks import CORES, load_network
 from study.signals import Samples, Span
 
 RATE_HZ = 16_000
-_HOP, _CONTEXT = 512, 64
-_HOP_S = _HOP / RATE_HZ
+HOP, _CONTEXT = 512, 64
+HOP_S = HOP / RATE_HZ
 # Half a minute at a time, after 2 s of run-up, is as accurate as one pass and can use every core.
 _STRETCH_HOPS, _RUN_UP_HOPS = 1024, 64
 
-_SURE, _POSSIBLE = 0.5, 0.2  # speech must reach the first, and lasts while above the second
+SURE, POSSIBLE = 0.5, 0.2  # speech must reach the first, and lasts while above the second
 _LONGEST_PAUSE_S = 0.8
 _SHORTEST_SPEECH_S = 0.15
 _PADDING_S = 0.2
@@ -27,6 +27,9 @@ _LONGEST_TURN_S, _SHORTEST_PART_S = 20.0, 4.0
 _LEAD_DB = 10.0  # a channel this far above the others has a speaker of its own
 _ECHO_DB = 15.0  # and this far below, it only overhears one
 _UNUSED_SHARE = 1e-4  # a channel that never gets within 40 dB has no microphone
+
+Memory = tuple[Samples, Samples]
+NO_MEMORY: Memory = np.zeros((1, 1, 128), np.float32), np.zeros((1, 1, 128), np.float32)
 
 
 @cache
@@ -50,6 +53,17 @@ class Windows:
         if not count:
             return np.empty((0, block.shape[1], size), np.float32)
         return sliding_window_view(samples, size, axis=0)[:: self._hop]
+
+
+def hop_windows() -> Windows:
+    return Windows(HOP, _CONTEXT)
+
+
+def chances_in(hops: Samples, memory: Memory) -> tuple[Samples, Memory]:
+    """Of speech in each of one channel's hops, and what the detector then remembers."""
+    inputs = {"input": np.ascontiguousarray(hops), "h": memory[0], "c": memory[1]}
+    chances, hidden, cell = _network().run(None, inputs)
+    return chances, (hidden, cell)
 
 
 def turns_in(blocks: Iterable[Samples], length_s: float) -> list[tuple[float, float, int]]:
@@ -93,7 +107,7 @@ def _listen(blocks: Iterable[Samples]) -> tuple[Samples, Samples]:
 
 def _stretches(blocks: Iterable[Samples]) -> Iterator[tuple[Samples, int]]:
     """Hops that can be judged apart from the rest, and how many of them are only a run-up."""
-    windows, waiting, known = Windows(_HOP, _CONTEXT), None, 0
+    windows, waiting, known = hop_windows(), None, 0
     for block in blocks:
         hops = windows.of(block)
         waiting = hops if waiting is None else np.concatenate([waiting, hops])
@@ -105,32 +119,30 @@ def _stretches(blocks: Iterable[Samples]) -> Iterator[tuple[Samples, int]]:
 
 
 def _chances(hops: Samples, known: int) -> Samples:
-    memory = dict.fromkeys("hc", np.zeros((1, 1, 128), np.float32))
-    channels = map(np.ascontiguousarray, hops.swapaxes(0, 1))
-    return np.transpose([_network().run(None, {"input": c, **memory})[0][known:] for c in channels])
+    return np.transpose([chances_in(own, NO_MEMORY)[0][known:] for own in hops.swapaxes(0, 1)])
 
 
 def _turns(chances: Samples, length_s: float) -> Iterator[Span]:
-    edges = np.flatnonzero(np.diff(chances > _POSSIBLE, prepend=False, append=False))
+    edges = np.flatnonzero(np.diff(chances > POSSIBLE, prepend=False, append=False))
     stretches: list[list[int]] = []
     for first, stop in edges.reshape(-1, 2).tolist():
-        if chances[first:stop].max() < _SURE:
+        if chances[first:stop].max() < SURE:
             continue
-        if stretches and (first - stretches[-1][1]) * _HOP_S < _LONGEST_PAUSE_S:
+        if stretches and (first - stretches[-1][1]) * HOP_S < _LONGEST_PAUSE_S:
             stretches[-1][1] = stop
         else:
             stretches.append([first, stop])
     for first, stop in stretches:
-        if (stop - first) * _HOP_S >= _SHORTEST_SPEECH_S:
-            cuts_s = [cut * _HOP_S for cut in _cuts(chances, first, stop)]
-            starts_s = [max(0.0, first * _HOP_S - _PADDING_S), *cuts_s]
-            ends_s = [*cuts_s, min(length_s, stop * _HOP_S + _PADDING_S)]
+        if (stop - first) * HOP_S >= _SHORTEST_SPEECH_S:
+            cuts_s = [cut * HOP_S for cut in _cuts(chances, first, stop)]
+            starts_s = [max(0.0, first * HOP_S - _PADDING_S), *cuts_s]
+            ends_s = [*cuts_s, min(length_s, stop * HOP_S + _PADDING_S)]
             yield from zip(starts_s, ends_s, strict=True)
 
 
 def _cuts(chances: Samples, first: int, stop: int) -> Iterator[int]:
     """Long speech is cut at its clearest pauses."""
-    longest, shortest = round(_LONGEST_TURN_S / _HOP_S), round(_SHORTEST_PART_S / _HOP_S)
+    longest, shortest = round(_LONGEST_TURN_S / HOP_S), round(_SHORTEST_PART_S / HOP_S)
     while stop - first > longest:
         choices = chances[first + shortest : min(first + longest, stop - shortest)]
         first += shortest + 2 + int(np.convolve(choices, np.ones(5), "valid").argmin())

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from processing.breathing import breaths_per_min
+from processing.breathing import find_breaths
 from processing.heart import HEART_CHANNELS, measure_heart
 from processing.movement import is_active
 from processing.reasons import EXPLANATIONS, Reason
@@ -26,7 +26,7 @@ def vitals_at(recording: Recording, time_s: float, baseline_bpm: float | None = 
         heart_bpm, verdicts[heart] = _heart(recording, heart, time_s)
     if "resp" in streams:
         resp = recording.read("resp", time_s - _BREATHING_S, time_s)
-        breathing = breaths_per_min(resp)
+        breathing = breaths.per_min if (breaths := find_breaths(resp)) else None
         verdicts["resp"] = _breathing(resp, breathing)
     if "acc" in streams:
         moving = is_active(recording.read("acc", time_s - _MOTION_S, time_s))

@@ -70,7 +70,7 @@ class Run:
             microphone=step.microphone,
             attempt=self.attempts[step.name],
             scheduled_s=self.started_s + self.paused_total_s,
-            **details,
+            **{"score_voice": step.score_voice} | details,
         )
         return self.started_s
 

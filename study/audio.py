@@ -1,5 +1,6 @@
 """Sound from a file or from a session's steps, a few seconds at a time."""
 
+import itertools
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -15,11 +16,10 @@ from study.events import Step
 from study.recording import Recording
 from study.session.reader import Session
 from study.session.schema import SUFFIX as SESSION_SUFFIX
-from study.signals import Samples
+from study.signals import SIMULATED, Samples
 
-AUDIO_SUFFIXES = (".wav", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".aif", ".aiff")
 LONGEST_AUDIO_S = 24 * 3600
-_SHORTEST_AUDIO_S = 0.1
+_SHORTEST_AUDIO_S = 0.04  # one frame
 _BLOCK_S = 8.0
 _SLIP_S = 0.02  # audio this close to its place is left as it came: moving it would click
 
@@ -48,7 +48,7 @@ def audio_in(path: Path) -> list[Audio]:
         first_s, last_s = session.extent("audio")
         steps = [step for step in session.steps() if step.microphone]
         spans = [(s, s.start_s, min(last_s, s.end_s or last_s)) for s in steps]
-        simulated = " (simulated)" * (session.streams()["audio"].origin == "simulated")
+        simulated = SIMULATED * (session.streams()["audio"].origin == "simulated")
         return [
             Audio(
                 f"{path.stem}{_step_suffix(step)}{simulated}",
@@ -76,11 +76,15 @@ def open_audio_file(path: Path) -> Audio:
             f"{path} is not sound that Stresslab reads; save it as WAV, FLAC, MP3 or OGG."
         ) from error
     if info.duration < _SHORTEST_AUDIO_S:
-        raise StresslabError(f"{path} holds no sound, or under a tenth of a second; check it.")
+        raise StresslabError(f"{path} holds no sound; check the export.")
     if info.duration > LONGEST_AUDIO_S:
         raise StresslabError(f"{path} is over 24 hours long, or its length is damaged; split it.")
     blocks, fingerprint = partial(_file_blocks, path), partial(checksum, path)
     return Audio(path.stem, info.samplerate, info.channels, info.duration, blocks, fingerprint)
+
+
+def damaged_sound(path: Path) -> StresslabError:
+    return StresslabError(f"{path} is damaged or cut short; try another copy.")
 
 
 def resampled(blocks: Iterable[Samples], from_hz: int, to_hz: int) -> Iterator[Samples]:
@@ -107,8 +111,8 @@ def gapless(
         count = round((time_s - start_s) * rate_hz) - given
         return count if abs(count) > _SLIP_S * rate_hz else 0
 
-    for first_s in np.arange(start_s, end_s, block_s).tolist():
-        last_s = min(end_s, first_s + block_s)
+    edges_s = (min(end_s, start_s + count * block_s) for count in itertools.count())
+    for first_s, last_s in itertools.takewhile(lambda b: b[0] < b[1], itertools.pairwise(edges_s)):
         pieces = []
         for run in recording.read("audio", first_s, last_s).runs():
             missing = missing_before(run.times_s[0])
@@ -136,4 +140,4 @@ def _file_blocks(path: Path) -> Iterator[Samples]:
             while len(block := file.read(size, "float32", always_2d=True)):
                 yield np.nan_to_num(block, copy=False, posinf=0, neginf=0)
     except soundfile.SoundFileError as error:
-        raise StresslabError(f"{path} is damaged or cut short; try another copy.") from error
+        raise damaged_sound(path) from error

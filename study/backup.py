@@ -13,7 +13,7 @@ from study.errors import StresslabError
 from study.folder import Participant, Settings, Study, check_disk
 from study.session.reader import Session
 
-_DOCUMENTS = ("study.json", "sub-*/participant.json", "protocols/*.toml")
+_DOCUMENTS = ("study.json", "sub-*/participant.json", "protocols/*.toml", "models/[!.]*.*")
 _KINDS: dict[str, type[BaseModel]] = {"study.json": Settings, "participant.json": Participant}
 
 

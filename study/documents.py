@@ -10,20 +10,16 @@ from study.errors import StresslabError
 
 Document = TypeVar("Document", bound=BaseModel)
 
-_LARGEST_BYTES = 1_000_000
 
-
-def read_document(path: Path, kind: type[Document]) -> Document:
+def read_document(path: Path, kind: type[Document], largest_bytes: int = 1_000_000) -> Document:
     try:
         with path.open("rb") as file:
-            return kind.model_validate_json(
-                file.read(_LARGEST_BYTES).decode("utf-8-sig", "replace")
-            )
+            return kind.model_validate_json(file.read(largest_bytes).decode("utf-8-sig", "replace"))
     except OSError as error:
         raise StresslabError(f"{path} cannot be opened ({error.strerror}); check it.") from error
     except ValidationError as error:
         first = error.errors()[0]
-        if first["loc"] == ("format_version",):
+        if first["loc"][-1:] == ("format_version",):
             raise StresslabError(f"{path} is from a newer Stresslab; update to open it.") from error
         place = ".".join(map(str, first["loc"])) or "its content"
         raise StresslabError(
@@ -31,10 +27,10 @@ def read_document(path: Path, kind: type[Document]) -> Document:
         ) from error
 
 
-def write_document(path: Path, document: BaseModel) -> None:
+def write_document(path: Path, document: BaseModel, indent: int | None = 2) -> None:
     try:
         with replacing(path) as draft:
-            draft.write_text(document.model_dump_json(indent=2) + "\n", "utf-8")
+            draft.write_text(document.model_dump_json(indent=indent) + "\n", "utf-8")
     except OSError as error:
         raise cannot_write(path.parent, error) from error
 

@@ -30,10 +30,15 @@ class Step:
     condition: Condition = "neutral"
     baseline: BaselineRole | None = None
     microphone: bool = False
+    score_voice: bool = True  # False where it is not the participant who speaks
     out_of_range: bool = False  # the sensor's link is expected to drop
     outcome: str | None = None
     ratings: dict[str, int | None] = field(default_factory=dict)  # by scale; None is a skip
     pauses: list[tuple[float, float | None]] = field(default_factory=list)
+
+    @property
+    def spoken(self) -> bool:
+        return self.microphone and self.score_voice
 
     @property
     def stress(self) -> int | None:

@@ -49,6 +49,7 @@ class Settings(BaseModel):
     backup_folder: Path | None = None
     record_locally: bool = False  # for a synced folder that is not recognised as one
     publish_to_lsl: bool = False
+    live_model: str | None = None  # the name of a file in the models folder; None for the shipped
     setup: Setup = Setup()
 
 
@@ -94,6 +95,15 @@ class Study:
     @property
     def protocols_folder(self) -> Path:
         return self.folder / "protocols"
+
+    @property
+    def models_folder(self) -> Path:
+        return self.folder / "models"
+
+    @property
+    def live_model_file(self) -> Path | None:
+        name = self.settings.live_model
+        return self.models_folder / Path(name).name if name else None
 
     def save_settings(self) -> None:
         """Only what was changed here, so that what another program has changed since stays."""

@@ -30,6 +30,7 @@ class Ticket(BaseModel):
     study_folder: Path
     real_time: bool = True  # otherwise the conductor moves the clock, and no sound is played
     music_file: Path | None = None
+    model_file: Path | None = None
     publish_to_lsl: bool = False
     alone_limit_s: float = 0.0  # how long the recorder goes on with no conductor
     address: Secret = Field(default_factory=lambda: secrets.token_hex(8))

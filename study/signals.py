@@ -10,6 +10,7 @@ Floats = NDArray[np.float64]
 Samples = NDArray[np.float32]  # of sound, between -1 and 1
 Span = tuple[float, float]
 Origin = Literal["measured", "replayed", "simulated"]
+SIMULATED = " (simulated)"  # ends the name of a sound that is
 
 # The microphone's peak level, ten times a second: enough to show that it works, far too little to
 # hear speech in.

@@ -13,7 +13,8 @@ def signal_of(channel, values, rate_hz, unit=""):
     """NaN marks what is missing."""
     values = np.asarray(values, float)
     present = np.isfinite(values.reshape(len(values), -1)).all(axis=1)
-    stream = Stream(channel, "test", unit, rate_hz, axes=tuple("xyz") * (values.ndim > 1))
+    axes = tuple("wxyz"[-values.shape[1] :]) if values.ndim > 1 else ()
+    stream = Stream(channel, "test", unit, rate_hz, axes=axes)
     return Signal(stream, (np.arange(len(values)) / rate_hz)[present], values[present])
 
 

@@ -18,7 +18,8 @@ from acquisition.sensor import Port
 from acquisition.sensors import open_sensors
 from acquisition.sensors.linked import LinkedSensor
 from acquisition.sensors.lsl import LslStream
-from processing.heart_model import load_model
+from processing.features.voice import functional_names
+from processing.model_set import load_models
 from study.backup import check_backup_folder
 from study.clock import SystemClock
 from study.errors import StresslabError
@@ -56,7 +57,8 @@ def examine(study: Study | None, more: dict[str, Callable[[], str]]) -> Iterator
         "Bluetooth": _bluetooth,
         "LSL": lambda: f"pylsl {lab_streaming_layer().__version__}",
         "Disk": lambda: _disk(study),
-        "Heart model": lambda: load_model().card.summary(),
+        "Models": lambda: load_models(study.live_model_file if study else None).summary(),
+        "Voice analysis": lambda: f"openSMILE gives {len(functional_names())} features",
     }
     for name, check in checks.items():
         try:

@@ -7,16 +7,21 @@ from contextlib import suppress
 from pathlib import Path
 
 from acquisition.link import Finish, RecorderLink
-from processing.heart_model import HeartModel
-from processing.scoring import SCORED_CHANNELS, WINDOW_S, Scorer, score_times
+from processing.baselines import WINDOW_S
+from processing.body_scoring import score_times
+from processing.features.body import channels_for
+from processing.heart import HEART_CHANNELS
+from processing.learning.model import Estimator
+from processing.model_set import ModelSet
+from processing.scoring import Scorer
 from processing.vitals import vitals_at
 from study.errors import StresslabError
-from study.events import Event
+from study.events import step_under_way
 from study.live import LiveSession
-from study.scores import Score, Vitals
+from study.scores import Score, Verdict, Vitals
 from study.session.reader import Session
 from study.session.writer import Row
-from workflows.score import model_for
+from workflows.score import model_event, model_for
 
 # A score waits this long for packets that are on their way, before it is given without them.
 _PATIENCE_S = 2.5
@@ -32,9 +37,10 @@ def run_scorer(live: LiveSession) -> None:
     if link.status is None:
         return
     with Session(live.path) as session:
-        model = model_for(session)
-        if not any(event.kind == "model" for event in session.events()):
-            link.save([Event(0, "model", model.model_dump())])
+        kept = any(event.kind == "model" for event in session.events())
+        model = model_for(session, None if kept else live.ticket().model_file)
+        if not kept:
+            link.save([model_event(model)])
         follower, final = LiveScorer(session, model), False
         while link.connected and not final:
             link.receive(wait_s=0.1)
@@ -52,9 +58,11 @@ class LiveScorer:
 
     _BATCH = 60  # when far behind, scores go out as they are made
 
-    def __init__(self, session: Session, model: HeartModel) -> None:
+    def __init__(self, session: Session, models: ModelSet) -> None:
         self._session = session = session.as_live()
-        self._scorer = Scorer(session, model)
+        self._scorer = Scorer(session, models)
+        read = channels_for(models.body.features) if isinstance(models.body, Estimator) else []
+        self._channels = {*HEART_CHANNELS, "acc", *(channel for need in read for channel in need)}
         self._given: dict[float, Score] = {score.time_s: score for score in session.scores()}
         self._sound_until_s = 0.0  # no row has arrived that could change a score up to here
         self._vitals_s = -math.inf
@@ -79,28 +87,37 @@ class LiveScorer:
     def _note_arrivals(self) -> None:
         self._chunks_seen, earliest_s = self._session.arrivals_after(self._chunks_seen)
         events = list(self._session.events())
-        changed_s = [earliest_s[name] for name in SCORED_CHANNELS if name in earliest_s]
         # A step that ends exactly at a score's time counts for it, whereas a sample there does not.
-        changed_s += [
+        steps_s = [
             e.time_s - 1e-3 for e in events[self._events_seen :] if e.kind.startswith("step_")
         ]
         self._events_seen = len(events)
-        if changed_s:
-            self._scorer.forget_after(min(changed_s))
-            self._sound_until_s = min(self._sound_until_s, min(changed_s))
+        for part, channels in (
+            (self._scorer.body, self._channels),
+            (self._scorer.voice, {"audio"}),
+        ):
+            if changed_s := steps_s + [earliest_s[name] for name in channels & earliest_s.keys()]:
+                part.forget_after(min(changed_s))
+                self._sound_until_s = min(self._sound_until_s, *changed_s)
 
     def _ready_s(self, now_s: float) -> float:
-        names = [name for name in SCORED_CHANNELS if name in self._session.streams()]
-        arrived_s = min((self._session.extent(name)[1] for name in names), default=now_s)
+        session = self._session
+        step = step_under_way(session.steps())
+        speaking = step.spoken if step else not session.guided
+        names = session.streams().keys() & self._channels.union(["audio"] * speaking)
+        arrived_s = min((session.extent(name)[1] for name in names), default=now_s)
         return min(now_s, max(arrived_s, now_s - _PATIENCE_S))
 
     def _vitals(self, time_s: float) -> list[Vitals]:
         if time_s < self._vitals_s + _VITALS_EVERY_S:
             return []
         self._vitals_s = time_s
-        baseline = self._scorer.baseline_at(time_s)
+        baseline = self._scorer.body.baseline_at(time_s)
         baseline_bpm = round(baseline.heart_rate_bpm(), 1) if baseline else None
-        return [vitals_at(self._session, time_s, baseline_bpm)]
+        vitals = vitals_at(self._session, time_s, baseline_bpm)
+        if self._scorer.voice_advice:
+            vitals.verdicts["voice"] = Verdict("waiting", "No score", self._scorer.voice_advice)
+        return [vitals]
 
 
 if __name__ == "__main__":

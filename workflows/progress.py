@@ -13,5 +13,9 @@ class CancelledError(StresslabError):
         super().__init__("Stopped. What was finished is kept.")
 
 
+def part_of(progress: Progress, start: float, end: float) -> Progress:
+    return lambda share: progress(start + share * (end - start))
+
+
 def unwatched(_share: float) -> None:
     pass

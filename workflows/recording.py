@@ -21,6 +21,7 @@ from study.events import Event
 from study.folder import Participant, Study, check_disk
 from study.live import LiveSession, Ticket, recording_folder
 from study.session.schema import Header
+from workflows.models import check_live_model
 
 ALONE_LIMIT_S = 15 * 60.0  # long enough to restart a window, or to come back from the stairs
 _LOW_DISK_BYTES = 500_000_000  # over an hour of speech and sensors
@@ -51,6 +52,7 @@ def claim_session(
     """Check the disk and take the next visit. With no participant, the session is a rehearsal."""
     for spec in devices:
         split_spec(spec)
+    check_live_model(study, devices)
     check_disks(study)
     if participant:
         study.save_participant(participant)
@@ -69,6 +71,7 @@ def claim_session(
         study_folder=study.folder,
         real_time=real_time,
         music_file=study.settings.music_file,
+        model_file=study.live_model_file,
         publish_to_lsl=study.settings.publish_to_lsl,
         alone_limit_s=ALONE_LIMIT_S if rejoinable else 0,
     )

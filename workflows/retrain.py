@@ -1,4 +1,4 @@
-"""Remaking the shipped heart model: `python -m workflows.retrain DATA_FOLDER`."""
+"""Remaking the shipped models: `python -m workflows.retrain DATA_FOLDER`."""
 
 import csv
 import itertools
@@ -7,15 +7,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from processing.baselines import WINDOW_S, Rest
+from processing.body_scoring import measure_baseline, score_times
 from processing.heart import measure_heart
 from processing.heart_features import FEATURES, changes_from_baseline
 from processing.heart_model import SHIPPED_MODEL, Card, HeartModel
 from processing.heart_training import Example, balanced_accuracy, fit, held_out_scores
-from processing.scoring import WINDOW_S, measure_baseline, score_times
+from processing.learning.model import SHIPPED_VOICE_MODEL
+from processing.model_set import load_models
 from study.documents import write_document
 from study.errors import StresslabError
 from study.formats import open_recording
 from study.recording import Recording
+from workflows.training.shipped_voice import train_voice_model
 
 CREDITS = {
     "ecg-subtraction": "EEGMAT: Zyma et al. 2019, Open Data Commons Attribution licence",
@@ -48,7 +52,7 @@ def labelled_people(data: Path, share: float = 0.9) -> Iterator[LabelledPerson]:
 
 
 def examples_of(person: LabelledPerson) -> list[Example]:
-    baseline = measure_baseline(person.recording, [(0.0, WINDOW_S)])
+    baseline = measure_baseline(person.recording, Rest(((0.0, WINDOW_S),)))
     examples = []
     for end_s, stressed in person.windows:
         window = measure_heart(person.recording, end_s - WINDOW_S, end_s)
@@ -79,8 +83,10 @@ def _overlap_s(phase: dict[str, str], end_s: float) -> float:
 
 if __name__ == "__main__":
     try:
-        model = train_heart_model(Path(sys.argv[1]))
+        heart = train_heart_model(data := Path(sys.argv[1]))
+        voice = train_voice_model(data / "voice-arousal")
     except StresslabError as error:
         sys.exit(str(error))
-    write_document(SHIPPED_MODEL, model)
-    print(model.card.summary())
+    write_document(SHIPPED_MODEL, heart)
+    write_document(SHIPPED_VOICE_MODEL, voice)
+    print(load_models().summary())

@@ -1,46 +1,87 @@
 """Scoring a recording after the fact."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from processing.heart import HEART_CHANNELS
-from processing.heart_model import HeartModel, load_model
+from processing.baselines import SHORTEST_BASELINE_S
+from processing.body_scoring import score_times
+from processing.heart_model import HeartModel
+from processing.model_set import ModelSet, lacking_channels, load_models
 from processing.reasons import Reason
-from processing.scoring import SHORTEST_BASELINE_S, Scorer, score_times
+from processing.scoring import Scorer
+from processing.voice_scoring import VoiceScorer
 from study.errors import StresslabError
+from study.events import Event
 from study.recording import Recording
 from study.scores import Score
 from study.session.reader import Session
-from study.signals import Span
+from study.signals import MIC_LEVEL, Span
 
-MODALITIES = ("heart",)
+MODALITIES = ("body", "voice")
 
 
 def score_recording(
-    recording: Recording, baseline: Span | None = None, model_file: Path | None = None
+    recording: Recording,
+    baseline: Span | None = None,
+    model_file: Path | None = None,
+    tell: Callable[[str], None] = lambda _: None,
 ) -> Iterator[Score]:
-    end_s = recording.end_s()
-    if not isinstance(recording, Session) and not set(HEART_CHANNELS) & set(recording.streams()):
-        raise StresslabError(
-            f"{recording.path} has no ECG or beat intervals (it has"
-            f" {', '.join(recording.streams())}); give a recording that has one."
-        )
-    if baseline and baseline[1] - baseline[0] < SHORTEST_BASELINE_S:
-        raise StresslabError(f"The baseline is too short; give at least {SHORTEST_BASELINE_S:g} s.")
+    end_s, models, channels = (
+        recording.end_s(),
+        model_for(recording, model_file),
+        recording.streams(),
+    )
     if baseline and baseline[1] > end_s + 1:
         raise StresslabError(
             f"The baseline runs past the end of {recording.path} at {end_s:.0f} s; move it earlier."
         )
-    scorer = Scorer(recording.as_live(), model_for(recording, model_file), baseline)
-    if times_s := score_times(0, end_s):
-        return map(scorer.score_at, times_s)
-    return iter([Score(round(end_s, 3), reason=Reason.WARMING_UP)])
+    if set(channels) - {MIC_LEVEL} == {"audio"} and not recording.guided:
+        yield from _utterance_scores(recording.as_live(), models, baseline)
+        return
+    lacking = lacking_channels(models.body, channels)
+    if lacking and (model_file or not isinstance(recording, Session)):
+        what = (
+            "ECG or beat intervals"
+            if isinstance(models.body, HeartModel)
+            else " and no ".join(lacking)
+        )
+        raise StresslabError(
+            f"{recording.path} has no {what} (it has {', '.join(channels)}), which the model"
+            " reads; give another recording or model."
+        )
+    if baseline and baseline[1] - baseline[0] < SHORTEST_BASELINE_S:
+        raise StresslabError(f"The baseline is too short; give at least {SHORTEST_BASELINE_S:g} s.")
+    scorer = Scorer(recording.as_live(), models, baseline)
+    times_s = score_times(0, end_s)
+    yield from (
+        map(scorer.score_at, times_s)
+        if times_s
+        else [Score(round(end_s, 3), reason=Reason.WARMING_UP)]
+    )
+    tell(scorer.voice_advice)
 
 
-def model_for(recording: Recording, model_file: Path | None = None) -> HeartModel:
-    """A session is scored by the model that it ran with, so its scores outlast an update."""
-    if model_file:
-        return load_model(model_file)
-    events = recording.events() if isinstance(recording, Session) else []
-    kept = next((event.details for event in events if event.kind == "model"), None)
-    return HeartModel.model_validate(kept) if kept else load_model()
+def model_for(recording: Recording, model_file: Path | None = None) -> ModelSet:
+    """A session is scored by the models that it ran with, so its scores outlast an update."""
+    events = recording.events() if isinstance(recording, Session) and not model_file else []
+    kept = next((event.details["json"] for event in events if event.kind == "model"), None)
+    return ModelSet.model_validate_json(kept) if kept else load_models(model_file)
+
+
+def model_event(models: ModelSet) -> Event:
+    """As one string, so that those who only list a session's events need not parse its arrays."""
+    details = {"summary": models.summary(), "shipped": isinstance(models.body, HeartModel)}
+    return Event(0, "model", details | {"json": models.model_dump_json()})
+
+
+def _utterance_scores(recording: Recording, models: ModelSet, baseline: Span | None) -> list[Score]:
+    scorer, end_s = VoiceScorer(recording, baseline), recording.end_s()
+    spoken = scorer.spoken(0, end_s + 2)  # a silence past the end closes the last one
+    scores = [scorer.score(utterance, models.voice) for utterance in spoken]
+    inside = [
+        replace(score, time_s=min(score.time_s, math.floor(1000 * end_s) / 1000))
+        for score in scores
+    ]
+    return inside or [Score(round(end_s, 3), reason=Reason.NO_SPEECH)]

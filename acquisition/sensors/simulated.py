@@ -9,9 +9,9 @@ from acquisition.sensor import GeneratedSensor, Situation
 from acquisition.sensors.simulated_body import (
     ECG_RATE_HZ,
     MOTION_RATE_HZ,
-    VOICE_RATE_HZ,
     SimulatedBody,
 )
+from acquisition.sensors.simulated_voice import VOICE_RATE_HZ
 from study.errors import StresslabError
 from study.signals import Chunk, Stream
 

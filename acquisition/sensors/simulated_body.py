@@ -6,9 +6,10 @@ It proves the plumbing and lets people practise. It says nothing about accuracy.
 import numpy as np
 
 from acquisition.sensor import Situation
+from acquisition.sensors.simulated_voice import VOICE_RATE_HZ, phrase
 from study.signals import Floats
 
-ECG_RATE_HZ, MOTION_RATE_HZ, VOICE_RATE_HZ = 250, 25, 16_000
+ECG_RATE_HZ, MOTION_RATE_HZ = 250, 25
 
 # Beats and breaths a minute above rest.
 _RISES = {"rest": (0, 0), "neutral": (2, 1), "stress": (17, 6), "exercise": (50, 13)}
@@ -20,7 +21,6 @@ _WAVES = (
     (0.03, 0.01, -0.22),
     (0.25, 0.05, 0.28),
 )
-_VOWEL_FORMANTS_HZ = ((730, 1090), (530, 1840), (300, 2200), (570, 840), (330, 900))
 
 
 class SimulatedBody:
@@ -33,7 +33,8 @@ class SimulatedBody:
         self._rates_per_min = self._resting.copy()
         self._breath_turns = 0.0
         self._beats_s = [0.4]
-        self._voice_turns = 0.0
+        self._pitch_hz = 100 + 13 * (seed % 8)
+        self._phrase: list[Floats] = []
 
     def next_second(self, situation: Situation) -> dict[str, Floats]:
         target = self._resting + _RISES[situation.condition]
@@ -87,21 +88,15 @@ class SimulatedBody:
         }
 
     def _voice(self, situation: Situation) -> Floats:
-        """Wordless syllables, higher and louder under stress, over a quiet room."""
+        """Phrases of two or three seconds, higher and louder under stress, over a quiet room."""
         room = self._random.normal(0, 0.001, VOICE_RATE_HZ)
-        if not situation.speaking or self._second % 4 == 3:
+        if not situation.speaking or not self._phrase:
+            self._phrase = []
+            if situation.speaking:  # after this second's pause for breath
+                effort = 1.3 if situation.condition == "stress" else 1.0
+                seconds = int(self._random.integers(2, 4))
+                self._phrase = np.split(
+                    phrase(self._random, seconds, self._pitch_hz, effort), seconds
+                )
             return room
-        effort = 1.3 if situation.condition == "stress" else 1.0
-        syllable = np.linspace(0, 1, VOICE_RATE_HZ // 4, endpoint=False)
-        return room + effort * np.concatenate([self._syllable(syllable, effort) for _ in range(4)])
-
-    def _syllable(self, progress: Floats, effort: float) -> Floats:
-        pitch_hz = 125 * effort * self._random.uniform(0.9, 1.15)
-        turns = self._voice_turns + np.cumsum(pitch_hz * (1.05 - 0.1 * progress)) / VOICE_RATE_HZ
-        self._voice_turns = turns[-1] % 1
-        harmonics = np.arange(1, 17)
-        formants_hz = self._random.choice(_VOWEL_FORMANTS_HZ)
-        gains = (1 / (1 + ((harmonics[:, None] * pitch_hz - formants_hz) / 120) ** 2)).sum(axis=1)
-        tone = np.sin(2 * np.pi * np.outer(turns % 1, harmonics).astype(np.float32)) @ gains
-        voiced: Floats = 0.2 * tone / gains.sum() * np.sin(np.pi * progress) ** 2
-        return voiced
+        return room + self._phrase.pop(0)

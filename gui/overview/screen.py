@@ -32,6 +32,7 @@ class OverviewScreen(QWidget):
     left = Signal()
     new_session = Signal()
     annotation = Signal()
+    models = Signal()
     review = Signal(Path)
     changed = Signal()
 
@@ -74,7 +75,13 @@ class OverviewScreen(QWidget):
         self.settings = button("Settings…", self._edit_settings)
         self.new = button("New session", self.new_session.emit, "primary")
         self.setFocusProxy(self.new)
-        top = row((name, 1), button("Annotation", self.annotation.emit), self.settings, self.new)
+        top = row(
+            (name, 1),
+            button("Annotation", self.annotation.emit),
+            button("Models", self.models.emit),
+            self.settings,
+            self.new,
+        )
         back = row(button("‹ All studies", self.left.emit, "link"), 1)
         fill(self, column(back, top, self.cut_off, self._status, (content, 1), gap=12), 20)
 

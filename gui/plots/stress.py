@@ -15,7 +15,8 @@ from gui.plots.step_bands import StepBands
 from study.events import Step
 from study.scores import Score
 
-LEGEND = "━ predicted, with 80% interval     ◆ self-report"
+LEGEND = "━ predicted, 80% interval    ┄ body    ┈ voice    ◆ self-report"
+_PARTS = {"body": ("good", Qt.PenStyle.DashLine), "voice": ("caution", Qt.PenStyle.DotLine)}
 
 
 def _leave_room_for_titles(box: pg.ViewBox) -> None:
@@ -42,7 +43,15 @@ class StressPlot:
         self.curve.setSegmentedLineMode("on")  # far quicker than stroking one thick, smooth path
         self._latest = pg.ScatterPlotItem()
         self.reports = pg.ScatterPlotItem(symbol="d", antialias=True)
-        for item in (self._middle, self._interval, self.curve, self._latest, self.reports):
+        self.parts = {name: pg.PlotCurveItem(antialias=True, connect="finite") for name in _PARTS}
+        for item in (
+            self._middle,
+            self._interval,
+            *self.parts.values(),
+            self.curve,
+            self._latest,
+            self.reports,
+        ):
             plot.addItem(item, ignoreBounds=True)
 
     def restyle(self) -> None:
@@ -54,6 +63,8 @@ class StressPlot:
         pen = pg.mkPen(look().accent, width=px(0.19))
         pen.setCapStyle(Qt.PenCapStyle.RoundCap)
         self.curve.setPen(pen)
+        for name, (colour, dashes) in _PARTS.items():
+            self.parts[name].setPen(pg.mkPen(getattr(look(), colour), width=px(0.14), style=dashes))
         for points, colour, size in ((self._latest, "accent", 0.5), (self.reports, "text", 1.1)):
             points.setBrush(getattr(look(), colour))
             points.setPen(None)
@@ -66,9 +77,13 @@ class StressPlot:
         self._bands.show_steps(steps, now_s)
         missing = np.array([True, *(score.stress is None for score in scores), True])
         borders = (missing[1:-1] != missing[:-2]) | (missing[1:-1] != missing[2:])
-        drawn = itertools.compress(scores, borders | (np.arange(len(scores)) % every == 0))
+        drawn = list(itertools.compress(scores, borders | (np.arange(len(scores)) % every == 0)))
         table = np.array([(s.time_s, s.stress, s.low, s.high) for s in drawn], float).reshape(-1, 4)
         self.curve.setData(table[:, 0], table[:, 1], connect="finite")
+        # Where the body is alone, its curve is the predicted one.
+        spoken = [score.modalities if "voice" in score.modalities else {} for score in drawn]
+        for name, curve in self.parts.items():
+            curve.setData(table[:, 0], np.array([parts.get(name) for parts in spoken], float))
         pieces = np.split(table, np.flatnonzero(np.isnan(table[:, 1])))
         runs = [run for piece in pieces if len(run := piece[~np.isnan(piece[:, 1])])]
         outline = QPainterPath()

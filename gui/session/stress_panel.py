@@ -10,7 +10,6 @@ from gui.look.theme import look
 from gui.look.widgets import column, fill, is_restyling, label, row, show_text
 from gui.plots.lanes import bare_plot
 from gui.plots.stress import LEGEND, StressPlot
-from processing.heart_model import load_model
 from processing.reasons import EXPLANATIONS, Reason
 from study.scores import SCORE_INTERVAL_S
 from study.session.reader import Session
@@ -24,6 +23,7 @@ class StressPanel(QWidget):
         super().__init__()
         self._session = session
         self._shown: object = None
+        self._meaning = ""
         self.score = label(role="display")
         self._heading = label("Predicted stress", "heading")
         self.detail = label(role="muted", wrap=True)
@@ -32,7 +32,7 @@ class StressPanel(QWidget):
         self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.stress = StressPlot(self._plot)
         self._restyle()
-        self.model_line = label(load_model().card.summary(), "small", wrap=True)
+        self.model_line = label(role="small", wrap=True)
         top = row((column(self._heading, self.detail, 1, gap=0), 1), self.score)
         fill(self, column(top, (self.view, 1), label(LEGEND, "small"), self.model_line, gap=2))
 
@@ -49,6 +49,7 @@ class StressPanel(QWidget):
             steps and steps[-1].stress,
             now_s // SCORE_INTERVAL_S,
             badge,
+            self.model_line.text() or self._name_the_models(),
         )
         if news == self._shown:
             return
@@ -61,15 +62,29 @@ class StressPanel(QWidget):
         latest = scores[-1] if scores and now_s - scores[-1].time_s < 3 * SCORE_INTERVAL_S else None
         if latest and latest.stress is not None:
             self.score.setText(f"{latest.stress:.0f}")
-            show_text(
-                self.detail, f"Likely {latest.low:.0f} to {latest.high:.0f}. Rest lies below 50."
-            )
+            parts = [f"{name} {value:.0f}" for name, value in latest.modalities.items()]
+            about = f"Likely {latest.low:.0f} to {latest.high:.0f}."
+            if "voice" in latest.modalities:
+                about += f" From {' and '.join(parts)}."
+            show_text(self.detail, f"{about} {self._voice_advice() or self._meaning}")
         else:
             reason = (
                 latest.reason if latest else "scoring is behind" if scores else Reason.WARMING_UP
             )
             self.score.setText("")
             show_text(self.detail, f"No score: {reason}. {EXPLANATIONS.get(reason, '')}")
+
+    def _name_the_models(self) -> str:
+        """The scorer logs them when it starts."""
+        for event in self._session.events():
+            if event.kind == "model":
+                self.model_line.setText(event.details["summary"])
+                self._meaning = "Rest lies below 50." * event.details["shipped"]
+        return self.model_line.text()
+
+    def _voice_advice(self) -> str:
+        vitals = self._session.latest_vitals()
+        return vitals.verdicts["voice"].advice if vitals and "voice" in vitals.verdicts else ""
 
     def _restyle(self) -> None:
         self.view.setBackground(look().card)

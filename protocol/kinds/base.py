@@ -26,6 +26,7 @@ class StepSpec(BaseModel):
     condition: Condition = "neutral"
     baseline: BaselineRole | None = None
     microphone: bool = False
+    score_voice: bool = True
     ratings: list[Literal["stress", "pain", "exertion"]] = []
     starts_at_once: bool = False
 

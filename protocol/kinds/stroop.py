@@ -43,7 +43,10 @@ class Stroop(StepSpec):
             yield from task.trial(*next(order), Deadline(), practice=True)
         yield from task.explain("The test", "Be as fast and as accurate as you can.")
 
-        task.ends_s = run.start(self, self.seconds, mode=task.mode) + self.seconds
+        spoken = self.score_voice and not task.keyed
+        task.ends_s = (
+            run.start(self, self.seconds, mode=task.mode, score_voice=spoken) + self.seconds
+        )
         deadline, count, hits = Deadline(), 0, 0
         while run.now_s() < task.ends_s:
             if (hit := (yield from task.trial(*next(order), deadline))) is not None:

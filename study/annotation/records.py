@@ -7,6 +7,8 @@ from typing import Annotated, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from study.signals import SIMULATED
+
 GUIDELINES = """\
 You will hear short turns of speech. While each one plays, move the dial to show how stressed the \
 speaker sounds at that moment.
@@ -88,6 +90,10 @@ class Track(NamedTuple):
     session_start_s: float = 0.0
     folder: str = ""  # the names that it came with, which its annotation files are likely to share
     stem: str = ""
+
+    @property
+    def simulated(self) -> bool:
+        return self.stem.endswith(SIMULATED)
 
 
 class Turn(NamedTuple):

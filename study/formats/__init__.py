@@ -6,6 +6,8 @@ from pathlib import Path
 from study.errors import StresslabError
 from study.recording import Recording
 
+AUDIO_SUFFIXES = (".wav", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".aif", ".aiff")
+
 # Modules load on first use, since their libraries take far longer to import than a session to open.
 _READERS = {
     ".session": "study.session.reader:Session",
@@ -16,6 +18,7 @@ _READERS = {
     ".edf": "study.formats.edf:read_edf",
     ".hea": "study.formats.wfdb_record:read_wfdb",
     ".dat": "study.formats.wfdb_record:read_wfdb",
+    **dict.fromkeys(AUDIO_SUFFIXES, "study.formats.sound:SoundRecording"),
 }
 SUFFIXES = tuple(_READERS)
 

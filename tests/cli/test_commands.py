@@ -95,7 +95,16 @@ def test_record_ends_with_its_replay(stresslab, tmp_path):
 def test_score_takes_several_files_and_names_each_as_given(stresslab, shared):
     names = "./ecg-subtraction/e00.edf", "rr-maths-exercise/g12.csv"
     rows = table(stresslab("score", *names, "--baseline", "10:70", cwd=shared / "data"))
-    assert list(rows[0]) == ["recording", "time_s", "stress", "low", "high", "reason", "heart"]
+    assert list(rows[0]) == [
+        "recording",
+        "time_s",
+        "stress",
+        "low",
+        "high",
+        "reason",
+        "body",
+        "voice",
+    ]
     at = {(row["recording"], float(row["time_s"])): row for row in rows}
     assert at[names[0], 55]["reason"] == "warming up"
     assert at[names[0], 65]["reason"] == "no baseline yet"

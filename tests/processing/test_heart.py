@@ -2,13 +2,12 @@
 
 import numpy as np
 import pytest
-import wfdb
 
 from processing.heart import beat_times, measure_heart
 from processing.heart_features import FEATURES, changes_from_baseline
 from processing.reasons import Reason
 from study.errors import StresslabError
-from study.formats import open_recording
+from tests.annotated_beats import marked_ecg, missed_and_false, our_beats, records
 from tests.signals import (
     breathing_heart,
     bumps,
@@ -123,12 +122,10 @@ def test_random_intervals_are_not_a_heart():
     assert measure_heart(recording_of(intervals_of(lengths_ms)), 0, 60).problem == Reason.IRREGULAR
 
 
-@pytest.mark.parametrize(
-    ("record", "most_errors"), [("100", 1), ("106", 10), ("119", 3), ("108", 50)]
-)
-def test_beats_agree_with_cardiologists(shared, record, most_errors):
-    path = shared / "data" / "ecg-beats" / record
-    marks = wfdb.read_annotations(path, annotator="atr")
-    true_s = marks.sample[np.isin(marks.symbol, list("NLRBAaJSVrFejnE/fQ"))] / 360
-    apart_s = np.abs(true_s[:, None] - beats_in(open_recording(path)))
-    assert (apart_s.min(axis=0) > 0.15).sum() + (apart_s.min(axis=1) > 0.15).sum() <= most_errors
+# NeuroKit2's default, as benchmarks/beats.py runs it, misses or invents twice these or more.
+@pytest.mark.parametrize(("noise", "most_errors"), [(None, 655), ("em", 3610)])
+def test_beats_agree_with_cardiologists(shared, noise, most_errors):
+    marked = (marked_ecg(shared, record, noise, snr_db=0) for record in records(shared))
+    assert (
+        sum(sum(missed_and_false(true_s, our_beats(ecg))) for ecg, true_s in marked) <= most_errors
+    )

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 from scipy.signal import resample_poly
 
-from processing.heart_model import load_model
+from processing.body_scoring import score_times
+from processing.model_set import load_models
 from processing.reasons import Reason
-from processing.scoring import Scorer, score_times
+from processing.scoring import Scorer
 from study.events import Step
 from study.formats import open_recording
 from tests.signals import (
@@ -20,7 +21,7 @@ from tests.signals import (
 
 
 def scores_of(recording, *times_s, baseline=None):
-    scorer = Scorer(recording, load_model(), baseline)
+    scorer = Scorer(recording, load_models(), baseline)
     return [scorer.score_at(time_s) for time_s in times_s]
 
 

@@ -1,10 +1,8 @@
 import numpy as np
-import pandas as pd
 import pytest
 
-from processing.breathing import breaths_per_min
+from processing.breathing import find_breaths
 from processing.vitals import vitals_at
-from study.formats import open_recording
 from study.signals import MIC_LEVEL, SILENCE_DB
 from tests.signals import ecg_recording, recording_of, reference_ecg, signal_of
 
@@ -38,17 +36,4 @@ def test_a_microphone_gets_a_plain_verdict(level_db, summary):
 
 @pytest.mark.parametrize("values", [NOISE[:750], np.zeros(750)])
 def test_a_loose_belt_has_no_rate(values):
-    assert breaths_per_min(signal_of("resp", values, 25)) is None
-
-
-@pytest.mark.parametrize("patient", ["01", "04", "07"])
-def test_breathing_rate_agrees_with_an_annotator(shared, patient):
-    stem = shared / f"data/breaths/bidmc_{patient}"
-    recording = open_recording(stem.with_name(f"{stem.name}_Signals.csv.gz"))
-    marked_s = pd.to_numeric(pd.read_csv(f"{stem}_Breaths.csv").iloc[:, 0], errors="coerce") / 125
-    errors = [
-        breaths_per_min(recording.read("resp", start_s, start_s + 30))
-        - 60 / marked_s[marked_s.between(start_s, start_s + 30)].diff().median()
-        for start_s in range(0, 450, 30)
-    ]
-    assert np.abs(errors).mean() < 0.6
+    assert find_breaths(signal_of("resp", values, 25)) is None

@@ -2,7 +2,7 @@ from datetime import datetime
 
 from acquisition.sensor import Situation
 from acquisition.sensors import open_sensors
-from processing.heart_model import load_model
+from processing.model_set import load_models
 from study.session.reader import Session
 from study.session.schema import Header
 from study.session.writer import SessionWriter, create_session
@@ -14,7 +14,7 @@ def test_late_data_supersedes_the_scores_that_lacked_it(tmp_path):
     create_session(path := tmp_path / "a.session", Header("P01"), datetime.now().astimezone())
     writer, (vest,) = SessionWriter(path), open_sensors(["simulated:vest"], seed=0)
     with Session(path) as session:
-        scorer = LiveScorer(session, load_model())
+        scorer = LiveScorer(session, load_models())
 
         def arrive(until_s):
             writer.append((c.stream.channel, c) for c in vest.chunks_until(until_s, Situation()))

@@ -1,11 +1,14 @@
 import random
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from processing.heart_model import load_model
 from processing.heart_training import Example, balanced_accuracy, held_out_scores
+from processing.model_set import load_models
 from workflows.retrain import examples_of, labelled_people, train_heart_model
+from workflows.training.shipped_voice import train_voice_model
 
 
 def test_retraining_gives_the_shipped_model_and_its_stated_accuracy(shared):
@@ -32,3 +35,10 @@ def test_each_person_weighs_the_same_and_a_missing_score_is_half_right():
     labels = [("a", False)] * 3 + [("a", True), ("b", False), ("b", True)]
     examples = [Example(person, stressed, None) for person, stressed in labels]
     assert balanced_accuracy(examples, [1, 1, 1, 1, None, 99]).tolist() == [0.5, 0.75]
+
+
+def test_the_shipped_voice_model_is_what_retraining_gives(shared):
+    trained, shipped = train_voice_model(shared / "data/voice-arousal").voice, load_models().voice
+    assert trained.card.balanced_accuracy == pytest.approx(shipped.card.balanced_accuracy, abs=0.01)
+    rows = np.random.default_rng(0).normal(0, 4, (20, 3))
+    assert trained.predict(rows) == pytest.approx(shipped.predict(rows), abs=0.05)

@@ -130,7 +130,10 @@ def picture_of(project: Project, track: Track) -> Picture:
 def _is_free_speech(audio: Audio) -> bool:
     """Whatever a protocol calls it, a step with no script may be someone's own story."""
     step = audio.step
-    return bool(step and step.kind not in _SCRIPTED_KINDS and step.baseline != "speaking")
+    scripted = (
+        step and step.spoken and (step.kind in _SCRIPTED_KINDS or step.baseline == "speaking")
+    )
+    return bool(step and not scripted)
 
 
 def _speaker_count(audio: Audio) -> int:

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from study.annotation.pack import PACK_SUFFIX, RATINGS_SUFFIX
 from study.annotation.project import Project
-from study.audio import AUDIO_SUFFIXES
 from study.exchange import ANNOTATION_SUFFIXES, read_tiers
 from study.exchange.tiers import LabelTier, TraceTier
 from study.folder import Study
+from study.formats import AUDIO_SUFFIXES
 from study.session.schema import SUFFIX as SESSION_SUFFIX
 from workflows.annotation.import_report import ImportReport
 from workflows.annotation.packs import receive_ratings

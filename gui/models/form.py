@@ -1,0 +1,108 @@
+"""What to train on, and which method becomes the model."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QDialog, QFileDialog, QGridLayout, QWidget
+
+from gui.look.theme import px
+from gui.look.widgets import button, captioned, choices, choose, column, fill, label, row, show_text
+from processing.learning.methods import DEFAULT, TITLES
+from study.errors import StresslabError
+from study.folder import Study
+from workflows.training.options import CHOICES, MODALITIES, Options
+
+_CAPTIONS = {
+    "learner": "Body",
+    "selection": "Its features",
+    "voice_learner": "Voice",
+    "voice_labels": "Its labels",
+    "fusion": "Body and voice together",
+}
+_WORDS = TITLES | {
+    DEFAULT: "Default: a small linear model",
+    "annotations": "Annotators’ ratings",
+    "self-reports": "Self-reports",
+}
+_UNSET = {"selection": "No selection", "voice_labels": "Annotators’ ratings, if there are any"}
+_ADVICE = (
+    "Every method is compared, whatever you choose here; this says which becomes the model. Picking"
+    " the best of an earlier report makes its error look a little smaller than it is."
+)
+
+
+class OptionsDialog(QDialog):
+    """It is kept, so that the choices last from one training to the next."""
+
+    def __init__(self, study: Study, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Training options")
+        self.setMinimumWidth(px(46))
+        self._study, grid = study, QGridLayout()
+        self.source = choices([("This study", study.folder)])
+        self.boxes = {
+            name: choices((_WORDS.get(value) or _UNSET[name], value) for value in values)
+            for name, values in CHOICES.items()
+        }
+        for index, (name, box) in enumerate(self.boxes.items()):
+            choose(box, Options.model_fields[name].default)
+            grid.addLayout(captioned(_CAPTIONS[name], box), *divmod(index, 2))
+        self.modalities = {name: _ticked(name.capitalize()) for name in MODALITIES}
+        self.baseline = _ticked("Compare each person with their own baseline")
+        self.rehearsals = QCheckBox("Include rehearsals, to try it out")
+        self._problem = label(role="banner", wrap=True)
+        self._problem.hide()
+        done = button("Done", self._check, "primary")
+        done.setDefault(True)
+        other = button("A labels.csv…", self._ask_for_labels)
+        source = row((captioned("Learn from", self.source), 1), column(1, other))
+        content = column(
+            label("Training options", "title"),
+            source,
+            label(_ADVICE, "small", wrap=True),
+            grid,
+            row(*self.modalities.values(), 1, gap=20),
+            self.baseline,
+            self.rehearsals,
+            self._problem,
+            row(1, done),
+            gap=12,
+        )
+        fill(self, content, 20)
+
+    def options(self) -> Options:
+        ticked = [name for name, box in self.modalities.items() if box.isChecked()]
+        if not ticked:
+            raise StresslabError("Tick at least one of heart, breathing and motion.")
+        return Options(
+            source=self.source.currentData(),
+            out=self._study.models_folder,
+            modalities=[] if len(ticked) == len(MODALITIES) else ticked,
+            baseline=self.baseline.isChecked(),
+            rehearsals=self.rehearsals.isChecked(),
+            **{name: box.currentData() for name, box in self.boxes.items()},
+        ).checked()
+
+    def offer_labels(self, path: Path) -> None:
+        self.source.addItem(f"{path.parent.name}/{path.name}", path)
+        self.source.setCurrentIndex(self.source.count() - 1)
+
+    def _ask_for_labels(self) -> None:
+        if name := QFileDialog.getOpenFileName(self, "Labels", "", "Tables (*.csv *.tsv *.xlsx)")[
+            0
+        ]:
+            self.offer_labels(Path(name))
+
+    def _check(self) -> None:
+        try:
+            self.options()
+        except StresslabError as error:
+            show_text(self._problem, str(error), "danger")
+        else:
+            show_text(self._problem, "")
+            self.accept()
+
+
+def _ticked(text: str) -> QCheckBox:
+    box = QCheckBox(text)
+    box.setChecked(True)
+    return box

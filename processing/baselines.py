@@ -1,0 +1,50 @@
+"""Which stretches of a recording stand for the person at rest."""
+
+import math
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from study.events import BaselineRole
+from study.recording import Recording
+from study.signals import Span
+
+WINDOW_S = 60.0
+SHORTEST_BASELINE_S = 20.0
+
+
+@dataclass(frozen=True)
+class Rest:
+    """A baseline, less its pauses."""
+
+    stretches: tuple[Span, ...]
+
+    @property
+    def end_s(self) -> float:
+        return self.stretches[-1][1]
+
+    def minutes(self) -> list[Span]:
+        """In even parts, each as near a minute as can be."""
+        return [
+            part
+            for start_s, end_s in self.stretches
+            for part in pairwise(
+                np.linspace(
+                    start_s, end_s, max(1, round((end_s - start_s) / WINDOW_S)) + 1
+                ).tolist()
+            )
+        ]
+
+
+def rests_before(
+    recording: Recording, time_s: float, role: BaselineRole, stated: Span | None
+) -> list[Rest]:
+    """Those that have ended, latest first. Without a protocol, it is the first minute."""
+    if stated or not recording.guided:
+        rests = [Rest((stated or (0.0, WINDOW_S),))]
+    else:
+        # One that was ended early serves; one that was broken off to start over does not.
+        steps = (s for s in recording.steps() if s.outcome in ("completed", "skipped"))
+        rests = [Rest(tuple(step.stretches(math.inf))) for step in steps if step.baseline == role]
+    return [rest for rest in reversed(rests) if rest.end_s <= time_s]

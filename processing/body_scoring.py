@@ -1,0 +1,200 @@
+"""Scoring the minute of the body's signals that ends at a given time."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from processing.baselines import SHORTEST_BASELINE_S, WINDOW_S, Rest, rests_before
+from processing.features.body import GROUP_OF, Window
+from processing.heart import HEART_CHANNELS, measure_heart
+from processing.heart_features import FEATURES, changes_from_baseline
+from processing.heart_model import HeartModel
+from processing.intervals import Intervals
+from processing.learning.model import Estimator
+from processing.movement import is_active
+from processing.panel import ratio
+from processing.reasons import Reason
+from study.errors import StresslabError
+from study.recording import Recording
+from study.scores import SCORE_INTERVAL_S, Score
+from study.signals import Floats, Span
+
+# After exercise there is no score until the window is clear of it and half a minute more. From
+# then on, scores return when the heart rate is back near baseline, or after five minutes.
+_SHORTEST_SETTLING_S = WINDOW_S + 30
+_LONGEST_SETTLING_S = 300.0
+_SETTLED_WITHIN = 1.05
+# A heart that varied at rest never turns this even: the sensor is repeating itself.
+_STUCK_MS = 0.7
+
+
+def score_times(after_s: float, until_s: float) -> list[float]:
+    """The moments that get a score, later than `after_s` and no later than `until_s`."""
+    first = math.floor(after_s / SCORE_INTERVAL_S)
+    last = math.floor(until_s / SCORE_INTERVAL_S + 1e-6)  # a length may be rounded a hair short
+    return [k * SCORE_INTERVAL_S for k in range(max(first, 0) + 1, last + 1)]
+
+
+def measure_baseline(recording: Recording, rest: Rest) -> Intervals | None:
+    """The trusted intervals of a rest, judged a minute at a time; None if there are too few."""
+    windows = (measure_heart(recording, *span) for span in _still_minutes(recording, rest))
+    intervals = Intervals.joined([window.intervals for window in windows if not window.problem])
+    return intervals if intervals.covered_s() >= 0.75 * SHORTEST_BASELINE_S else None
+
+
+def check_features(model: HeartModel | Estimator) -> None:
+    heart = isinstance(model, HeartModel)
+    names = model.weights.features if isinstance(model, HeartModel) else model.features
+    if unknown := set(names) - set(FEATURES if heart else GROUP_OF):
+        raise StresslabError(
+            f"The model reads {', '.join(sorted(unknown))}, which this Stresslab does not"
+            " compute; update, or choose another model."
+        )
+
+
+class BodyScorer:
+    def __init__(self, recording: Recording, baseline: Span | None = None) -> None:
+        self._recording, self._stated = recording, baseline
+        self._windows: dict[float, Window] = {}
+        self._shaken: dict[float, bool] = {}
+        self._baselines: dict[Rest, Intervals | None] = {}
+        self._resting_values: dict[tuple[Rest, tuple[str, ...]], Floats | None] = {}
+
+    def forget_after(self, time_s: float) -> None:
+        """Call this when samples from `time_s` on have arrived since they were last read."""
+        self._windows = {t: window for t, window in self._windows.items() if t <= time_s}
+        self._shaken = {t: shaken for t, shaken in self._shaken.items() if t <= time_s}
+        self._baselines = {r: b for r, b in self._baselines.items() if r.end_s <= time_s}
+        self._resting_values = {
+            k: v for k, v in self._resting_values.items() if k[0].end_s <= time_s
+        }
+
+    def score_at(self, time_s: float, model: HeartModel | Estimator) -> Score:
+        if isinstance(model, HeartModel):
+            found = self._withheld(time_s) or self._by_heart(time_s, model)
+        else:
+            found = self._by_features(time_s, model)
+        if isinstance(found, Reason):
+            return Score(time_s, reason=found)
+        return Score(time_s, *found, modalities={"body": found[0]})
+
+    def features_at(self, time_s: float, names: Sequence[str]) -> Floats | Reason:
+        if reason := self._withheld(time_s):
+            return reason
+        values = (window := self._window(time_s)).values(names)
+        return window.problem(names, values) or values
+
+    def resting_features(self, time_s: float, names: Sequence[str]) -> Floats | None:
+        """Speaking changes the heart and the breath, so a spoken task is compared with speaking."""
+        middle_s, rests = time_s - WINDOW_S / 2, self._rests(time_s)
+        steps = (
+            s for s in self._recording.steps() if s.start_s <= middle_s < (s.end_s or math.inf)
+        )
+        if any(step.spoken for step in steps):
+            rests = rests_before(self._recording, time_s, "speaking", self._stated) + rests
+        for rest in rests:
+            if (key := (rest, tuple(names))) not in self._resting_values:
+                self._resting_values[key] = _mean_features(self._recording, rest, names)
+            if self._resting_values[key] is not None:
+                return self._resting_values[key]
+        return None
+
+    def baseline_at(self, time_s: float) -> Intervals | None:
+        """The latest usable baseline that has ended by this time."""
+        return next(filter(None, map(self._baseline, self._rests(time_s))), None)
+
+    def _withheld(self, time_s: float) -> Reason | None:
+        self._drop_cache_before(time_s - _LONGEST_SETTLING_S - WINDOW_S)
+        if self._moving(time_s):
+            return Reason.MOVING
+        return Reason.WARMING_UP if self._warming_up(time_s) else None
+
+    def _by_heart(self, time_s: float, model: HeartModel) -> tuple[float, float, float] | Reason:
+        window, weights = self._window(time_s).heart, model.weights
+        if window.problem:
+            return window.problem
+        if (baseline := self.baseline_at(time_s)) is None:
+            return self._why_no_baseline(time_s)
+        if window.intervals.rmssd_ms() < _STUCK_MS < baseline.rmssd_ms() / 5:
+            return Reason.FLAT
+        return weights.predict(changes_from_baseline(weights.features, window.intervals, baseline))
+
+    def _by_features(self, time_s: float, model: Estimator) -> tuple[float, float, float] | Reason:
+        if isinstance(values := self.features_at(time_s, model.features), Reason):
+            return values
+        if not model.relative:
+            return model.score(values)
+        resting = self.resting_features(time_s, model.features)
+        return self._why_no_baseline(time_s) if resting is None else model.score(values - resting)
+
+    def _why_no_baseline(self, time_s: float) -> Reason:
+        return Reason.POOR_BASELINE if self._rests(time_s) else Reason.NO_BASELINE
+
+    def _rests(self, time_s: float) -> list[Rest]:
+        return rests_before(self._recording, time_s, "silent", self._stated)
+
+    def _baseline(self, rest: Rest) -> Intervals | None:
+        if rest not in self._baselines:
+            self._baselines[rest] = measure_baseline(self._recording, rest)
+        return self._baselines[rest]
+
+    def _window(self, time_s: float) -> Window:
+        if time_s not in self._windows:
+            self._windows[time_s] = Window(self._recording, time_s - WINDOW_S, time_s)
+        return self._windows[time_s]
+
+    def _warming_up(self, time_s: float) -> bool:
+        names = [name for name in HEART_CHANNELS if name in self._recording.streams()]
+        first_s = min((self._recording.extent(name)[0] for name in names), default=math.inf)
+        return time_s < WINDOW_S or 0 < time_s - first_s < WINDOW_S - 10
+
+    def _moving(self, time_s: float) -> bool:
+        since_s = time_s - _LONGEST_SETTLING_S
+        ends_s = [
+            min(step.end_s or time_s, time_s)
+            for step in self._recording.steps()
+            if step.condition == "exercise" and step.start_s < time_s
+        ]
+        # Two shaken blocks in a row: standing up or reaching for something is shorter.
+        ends_s += [
+            t
+            for t in score_times(since_s, time_s)
+            if self._block_shaken(t) and self._block_shaken(t - SCORE_INTERVAL_S)
+        ]
+        if (ended_s := max(ends_s, default=-math.inf)) <= since_s:
+            return False
+        if time_s < ended_s + _SHORTEST_SETTLING_S:
+            return True
+        if (baseline := self.baseline_at(time_s)) is None:
+            return False
+        settled_bpm = _SETTLED_WITHIN * baseline.heart_rate_bpm()
+        times_s = score_times(ended_s + _SHORTEST_SETTLING_S - 1e-3, time_s)
+        windows = (self._window(end_s).heart for end_s in times_s)
+        return all(w.problem or w.intervals.heart_rate_bpm() > settled_bpm for w in windows)
+
+    def _block_shaken(self, end_s: float) -> bool:
+        if end_s not in self._shaken:
+            self._shaken[end_s] = _shaken(self._recording, end_s - SCORE_INTERVAL_S, end_s)
+        return self._shaken[end_s]
+
+    def _drop_cache_before(self, time_s: float) -> None:
+        self._windows = {t: window for t, window in self._windows.items() if t >= time_s}
+        self._shaken = {t: shaken for t, shaken in self._shaken.items() if t >= time_s}
+
+
+def _still_minutes(recording: Recording, rest: Rest) -> list[Span]:
+    return [span for span in rest.minutes() if not _shaken(recording, *span)]
+
+
+def _mean_features(recording: Recording, rest: Rest, names: Sequence[str]) -> Floats | None:
+    rows = []
+    for start_s, end_s in _still_minutes(recording, rest):
+        values = (window := Window(recording, start_s, end_s)).values(names)
+        if end_s - start_s >= SHORTEST_BASELINE_S and not window.problem(names, values):
+            rows.append(values)
+    return ratio(np.nansum(rows, axis=0), np.sum(~np.isnan(rows), axis=0)) if rows else None
+
+
+def _shaken(recording: Recording, start_s: float, end_s: float) -> bool:
+    return "acc" in recording.streams() and is_active(recording.read("acc", start_s, end_s))

@@ -1,0 +1,213 @@
+"""The fixed list of body features, in groups that are computed only if something reads them.
+
+A new family is a function and a line in `_GROUPS`. docs/features.md says what each feature is.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from processing.breathing import Breaths, find_breaths
+from processing.features import variability
+from processing.features.motion import AXES, STATISTICS, motion_features
+from processing.features.variability import Features
+from processing.heart import HEART_CHANNELS, MOST_LOST_SHARE, HeartWindow, measure_heart
+from processing.intervals import Intervals
+from processing.reasons import Reason
+from study.recording import Recording
+from study.signals import Floats, Signal
+
+STEP_S = 30.0  # between windows, which so overlap by half
+
+_HEART_BANDS_HZ = {"vlf": (0.0033, 0.04), "lf": (0.04, 0.15), "hf": (0.15, 0.4), "vhf": (0.4, 0.5)}
+_BREATH_BANDS_HZ = {"lf": (0.04, 0.15), "hf": (0.15, 0.4)}
+_PLAUSIBLE_BPM = 30, 220
+
+
+class Window:
+    """One stretch of a recording. Beats and breaths are found once, when first needed."""
+
+    def __init__(self, recording: Recording, start_s: float, end_s: float) -> None:
+        self._recording, self._start_s, self._end_s = recording, start_s, end_s
+
+    @cached_property
+    def heart(self) -> HeartWindow:
+        return measure_heart(self._recording, self._start_s, self._end_s)
+
+    @cached_property
+    def breaths(self) -> Breaths | None:
+        resp = self.signal("resp")
+        return find_breaths(resp) if resp else None
+
+    def signal(self, channel: str) -> Signal | None:
+        """None if too much of it is missing."""
+        if channel not in self._recording.streams():
+            return None
+        signal = self._recording.read(channel, self._start_s, self._end_s)
+        needed_s = (1 - MOST_LOST_SHARE) * (self._end_s - self._start_s)
+        if signal.stream.rate_hz is None:
+            return signal if len(signal) > 1 and np.ptp(signal.times_s) >= needed_s else None
+        return signal if len(signal) * signal.stream.period_s >= needed_s else None
+
+    def values(self, names: Sequence[str]) -> Floats:
+        """NaN where a feature is undefined."""
+        found: Features = {}
+        with np.errstate(all="ignore"):
+            for group in dict.fromkeys(GROUP_OF[name] for name in names):
+                found |= {f"{group.prefix}_{k}": v for k, v in group.compute(self).items()}
+        values = np.array([found.get(name, np.nan) for name in names])
+        return np.where(np.isfinite(values), values, np.nan)
+
+    def problem(self, names: Sequence[str], values: Floats) -> Reason | None:
+        """Why a model that reads these features can say nothing here, if it cannot."""
+        known = {
+            GROUP_OF[name].modality
+            for name, value in zip(names, values, strict=True)
+            if value == value
+        }
+        lacking = modalities_of(names) - known
+        if "heart" in lacking:
+            return self.heart.problem or Reason.MISSING
+        return None if known else Reason.MISSING
+
+
+@dataclass(frozen=True)
+class Group:
+    modality: str
+    prefix: str
+    channels: tuple[str, ...]  # any one of them will do
+    compute: Callable[[Window], Features]
+    features: str  # with spaces between; a * marks one that 60 s cannot support
+
+    def names(self, *, supported_only: bool = False) -> list[str]:
+        chosen = (f for f in self.features.split() if not (supported_only and f.endswith("*")))
+        return [f"{self.prefix}_{feature.rstrip('*')}" for feature in chosen]
+
+
+def _heart_rate(window: Window) -> Features:
+    """From the beats or, with none at all, from the rate that a device gives."""
+    if not window.heart.problem:
+        rates_bpm = 60_000 / window.heart.intervals.lengths_ms
+        mean_bpm = window.heart.intervals.heart_rate_bpm()
+    elif window.heart.problem == Reason.NO_HEART_SIGNAL and (given := window.signal("hr")):
+        rates_bpm = given.values[np.digitize(given.values, _PLAUSIBLE_BPM) == 1]
+        if len(rates_bpm) < (1 - MOST_LOST_SHARE) * len(given):
+            return {}
+        mean_bpm = float(rates_bpm.mean())
+    else:
+        return {}
+    low, high = np.percentile(rates_bpm, (5, 95))
+    return {"mean_bpm": mean_bpm, "sd_bpm": rates_bpm.std(ddof=1), "p5_bpm": low, "p95_bpm": high}
+
+
+def _of_beats(*parts: Callable[[Intervals], Features]) -> Callable[[Window], Features]:
+    return lambda window: {} if window.heart.problem else _joined(parts, window.heart.intervals)
+
+
+def _of_breaths(*parts: Callable[[Intervals], Features]) -> Callable[[Window], Features]:
+    return lambda window: _joined(parts, window.breaths.intervals) if window.breaths else {}
+
+
+def _joined(parts: Iterable[Callable[[Intervals], Features]], intervals: Intervals) -> Features:
+    return {name: value for part in parts for name, value in part(intervals).items()}
+
+
+def _breathing(window: Window) -> Features:
+    if not (breaths := window.breaths):
+        return {}
+    depths, inhaling_s, exhaling_s = (
+        breaths.depths,
+        breaths.inhaling_s.mean(),
+        breaths.exhaling_s.mean(),
+    )
+    found = {
+        "rate_per_min": breaths.per_min,
+        "depth_mean": depths.mean(),
+        "depth_sd": depths.std(ddof=1),
+    }
+    found |= {
+        "depth_cv": depths.std(ddof=1) / depths.mean(),
+        "depth_per_min": depths.mean() * breaths.per_min,
+    }
+    return found | {
+        "in_s": inhaling_s,
+        "out_s": exhaling_s,
+        "in_out_ratio": inhaling_s / exhaling_s,
+    }
+
+
+def _motion(channel: str, window: Window) -> Features:
+    signal = window.signal(channel)
+    return motion_features(signal) if signal else {}
+
+
+_SPREAD = """mean_ms sd_ms cv median_ms mad_ms mcv iqr_ms p20_ms p80_ms min_ms max_ms rmssd_ms
+sdsd_ms cvsd"""
+_POINCARE = "sd1_ms sd2_ms sd1_sd2"
+_hrv, _rrv = (
+    partial(Group, "heart", "hrv", HEART_CHANNELS),
+    partial(Group, "breathing", "rrv", ("resp",)),
+)
+_GROUPS = (
+    Group("heart", "hr", (*HEART_CHANNELS, "hr"), _heart_rate, "mean_bpm sd_bpm p5_bpm p95_bpm"),
+    _hrv(
+        _of_beats(variability.spread, variability.triangular_index),
+        f"{_SPREAD} pnn20 pnn50 triangular_index*",
+    ),
+    _hrv(
+        _of_beats(partial(variability.band_powers, bands_hz=_HEART_BANDS_HZ)),
+        "vlf_ms2* lf_ms2* hf_ms2 vhf_ms2 total_ms2* lf_hf* lf_share* hf_share* ln_hf",
+    ),
+    _hrv(
+        _of_beats(variability.poincare, variability.fragmentation),
+        f"{_POINCARE} ellipse_ms2 csi cvi modified_csi guzik_index porta_index pip ials pss",
+    ),
+    _hrv(
+        _of_beats(variability.entropies, variability.fractality),
+        "approximate_entropy* sample_entropy* dfa_alpha1* katz_dimension*",
+    ),
+    Group(
+        "breathing",
+        "resp",
+        ("resp",),
+        _breathing,
+        "rate_per_min depth_mean depth_sd depth_cv depth_per_min in_s out_s in_out_ratio",
+    ),
+    _rrv(_of_breaths(variability.spread, variability.poincare), f"{_SPREAD} {_POINCARE}"),
+    _rrv(
+        _of_breaths(
+            partial(variability.band_powers, bands_hz=_BREATH_BANDS_HZ), variability.entropies
+        ),
+        "lf_ms2* hf_ms2* lf_hf* approximate_entropy* sample_entropy*",
+    ),
+    *(
+        Group(
+            "motion",
+            "angle" if channel == "quat" else channel,
+            (channel,),
+            partial(_motion, channel),
+            " ".join(f"{axis}_{statistic}" for axis in axes for statistic in STATISTICS),
+        )
+        for channel, axes in AXES.items()
+    ),
+)
+GROUP_OF = {name: group for group in _GROUPS for name in group.names()}
+NAMES = list(GROUP_OF)
+SUPPORTED = [name for group in _GROUPS for name in group.names(supported_only=True)]
+
+
+def names_for(channels: Collection[str]) -> list[str]:
+    """Those that a window supports, and that these channels give."""
+    return [name for name in SUPPORTED if any(c in channels for c in GROUP_OF[name].channels)]
+
+
+def modalities_of(names: Iterable[str]) -> set[str]:
+    return {GROUP_OF[name].modality for name in names}
+
+
+def channels_for(names: Iterable[str]) -> list[tuple[str, ...]]:
+    """Each entry is met by any one of its channels."""
+    needs = list(dict.fromkeys(GROUP_OF[name].channels for name in names))
+    return [need for need in needs if not any(set(other) < set(need) for other in needs)]

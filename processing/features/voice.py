@@ -1,0 +1,92 @@
+"""eGeMAPS (Eyben et al. 2016), by openSMILE, whose licence allows non-commercial research only."""
+
+import warnings
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from processing.speech import RATE_HZ
+from study.errors import StresslabError
+from study.signals import Floats, Samples
+
+DESCRIPTOR_STEP_S = 0.01
+_LEVEL = "equivalentSoundLevel_dBp"
+_STEADIEST_VOICE = 0.005  # a beep passes for speech at first, but its pitch never wavers this much
+_USUAL_RMS = 0.05
+
+
+class VoiceUnavailableError(StresslabError):
+    pass
+
+
+@cache
+def _extractor(level: str) -> Any:
+    try:
+        import opensmile
+
+        smile = opensmile.Smile(opensmile.FeatureSet.eGeMAPSv02, opensmile.FeatureLevel[level])
+    except (ImportError, OSError, UnicodeError) as error:
+        return VoiceUnavailableError(
+            f"Voice cannot be analysed, since openSMILE does not load ({error}); install Stresslab"
+            " again, in a folder whose path has only plain letters."
+        )
+    return smile
+
+
+def _smile(level: str) -> Any:
+    if isinstance(smile := _extractor(level), StresslabError):
+        raise smile
+    return smile
+
+
+def functional_names() -> list[str]:
+    return list(_smile("Functionals").feature_names)
+
+
+def places_of(names: Sequence[str]) -> list[int]:
+    known = functional_names()
+    if unknown := set(names) - set(known):
+        raise StresslabError(
+            f"The model reads {min(unknown)}, which is not in eGeMAPS; choose another."
+        )
+    return list(map(known.index, names))
+
+
+def descriptor_names() -> list[str]:
+    return list(_smile("LowLevelDescriptors").feature_names)
+
+
+def functionals(samples: Samples) -> Floats:
+    """The 88, of sound at RATE_HZ. All are NaN for under 60 ms of it."""
+    return _analysed("Functionals", samples).ravel()
+
+
+def descriptors(samples: Samples) -> Floats:
+    """The 25 low-level ones, a row every 10 ms."""
+    return _analysed("LowLevelDescriptors", samples)
+
+
+def levelled_functionals(samples: Samples) -> Floats:
+    """For models. openSMILE finds no pitch in quiet speech, so each utterance is brought to the
+    same level first, and only the feature that is the level keeps it."""
+    gain = _USUAL_RMS / max(float(samples.std()), 1e-9)
+    values = functionals(samples * np.float32(gain))
+    values[functional_names().index(_LEVEL)] -= 20 * np.log10(gain)
+    return values
+
+
+def voiced_s(values: Floats, length_s: float) -> float:
+    """How much of a sound with these functionals is a voice."""
+    named = dict(zip(functional_names(), np.nan_to_num(values).tolist(), strict=True))
+    if named["F0semitoneFrom27.5Hz_sma3nz_stddevNorm"] < _STEADIEST_VOICE:
+        return 0.0
+    return float(length_s * named["VoicedSegmentsPerSec"] * named["MeanVoicedSegmentLengthSec"])
+
+
+def _analysed(level: str, samples: Samples) -> Floats:
+    smile = _smile(level)
+    with warnings.catch_warnings(action="ignore"):  # that a sound is too short, which NaN says
+        # openSMILE turns samples into 16-bit integers, where exactly 1 would wrap round to -1.
+        return np.array(smile(samples.clip(-1, 32767 / 32768), RATE_HZ)[0].T, np.float64)

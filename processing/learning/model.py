@@ -1,0 +1,124 @@
+"""A trained model: one file of plain data, with a card for each of its parts."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, model_validator
+
+from processing.heart_model import Z_FOR_80_PERCENT, on_scale
+from processing.learning.predictors import Array, Predictor
+from study.signals import Floats
+
+SHIPPED_VOICE_MODEL = Path(__file__).parents[1] / "models" / "voice.json"
+_FURTHEST_SDS = 5  # one wild feature must not carry a prediction away
+
+
+class Inputs(BaseModel):
+    """From features to what a predictor reads. A missing feature counts as a typical one."""
+
+    columns: list[int]
+    centres: Array
+    scales: Array
+    projection: Array | None = None
+
+    def of(self, rows: Floats) -> Floats:
+        scaled = (rows[:, self.columns] - self.centres) / self.scales
+        scaled = np.where(np.isnan(scaled), 0, scaled.clip(-_FURTHEST_SDS, _FURTHEST_SDS))
+        return scaled if self.projection is None else scaled @ self.projection
+
+
+class Member(BaseModel):
+    inputs: Inputs
+    predictor: Predictor
+
+
+class Card(BaseModel):
+    """Errors are root mean squares in points of 0-100, on people whom it had not seen."""
+
+    method: str
+    learned_from: str
+    people: list[str]
+    examples: int
+    channels: list[str]
+    error: float
+    error_interval: tuple[float, float]
+    constant_error: float
+    beats_constant: bool
+    balanced_accuracy: float | None = None
+    simulated: bool = False
+    credits: list[str] = []
+
+    def summary(self) -> str:
+        source = f"SIMULATED {self.learned_from}" if self.simulated else self.learned_from
+        learned = f"Learned from {source} in {len(self.people)} people;"
+        result = f"off by about {self.error:.0f} points"
+        if not self.beats_constant:
+            result = "no better than a constant"
+        elif self.balanced_accuracy is not None:
+            result = f"right {self.balanced_accuracy:.0%} of the time"
+        return f"{learned} {result} on people it had not seen."
+
+
+class Estimator(BaseModel):
+    """Predicts a label from 0 to 1, or log-odds, from named features."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    features: list[str]
+    relative: bool  # it reads each feature less the person's baseline
+    members: list[Member]
+    joined_by: Literal["mean", "median"] = "mean"
+    output: Literal["label", "log_odds"] = "label"
+    spread: float = 0.0  # the standard deviation of its error, in the output's own terms
+    card: Card | None = None
+
+    @model_validator(mode="after")
+    def _arrays_fit(self) -> Self:
+        if not all(member.inputs.scales.all() for member in self.members):
+            raise ValueError("a scale is zero")
+        try:
+            (_,) = self.predict(np.zeros((1, len(self.features)))).tolist()
+        except (IndexError, TypeError, ValueError) as error:
+            raise ValueError("its arrays do not fit together") from error
+        return self
+
+    def predict(self, rows: Floats) -> Floats:
+        each = np.stack([m.predictor.predict(m.inputs.of(rows)) for m in self.members])
+        joined: Floats = getattr(np, self.joined_by)(each, axis=0)
+        return joined.clip(0, 1) if self.output == "label" else joined
+
+    def score(self, row: Floats) -> tuple[float, float, float]:
+        """From 0 to 100, with the low and high ends of its 80% interval."""
+        value, margin = float(self.predict(row[np.newaxis])[0]), Z_FOR_80_PERCENT * self.spread
+        stress, low, high = map(self._on_scale, (value, value - margin, value + margin))
+        return stress, low, high
+
+    def _on_scale(self, value: float) -> float:
+        return (
+            on_scale(value) if self.output == "log_odds" else round(100 * min(1, max(0, value)), 1)
+        )
+
+
+class TrainedModel(BaseModel):
+    format_version: Literal[1] = 1
+    kind: Literal["trained"] = "trained"
+    body: Estimator | None = None
+    voice: Estimator | None = None
+    fusion: Estimator | None = None  # its features are `body` and `voice`, each from 0 to 1
+
+    @model_validator(mode="after")
+    def _is_whole(self) -> Self:
+        if not self.cards() or any(part.card is None for part in self.parts().values()):
+            raise ValueError("it has no part, or one with no card")
+        if self.fusion and not (
+            self.body and self.voice and self.fusion.features == ["body", "voice"]
+        ):
+            raise ValueError("its fusion is not of its own body and voice")
+        return self
+
+    def parts(self) -> dict[str, Estimator]:
+        return {name: part for name, part in self if isinstance(part, Estimator)}
+
+    def cards(self) -> dict[str, Card]:
+        return {name: part.card for name, part in self.parts().items() if part.card}

@@ -1,0 +1,81 @@
+"""Choosing features, among the training people only.
+
+The wrappers judge a set of features by a ridge model on held-out people, whatever the learner. That
+is a thousand times quicker than asking the learner, and so is done once for all of them.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from sklearn.metrics import mutual_info_score
+
+from processing.learning import genetic
+from processing.learning.examples import Examples
+from processing.learning.ridge import RidgeSearch
+from processing.panel import Indices
+from study.signals import Floats
+
+_PENALTY = 0.1
+_COST_PER_FEATURE = 0.003  # as a share of the error
+_USUAL_COUNT = 20
+_REDUNDANT_ABOVE = 0.8
+_KEPT_VARIANCE = 0.95
+
+
+def recursive_elimination(rows: Floats, examples: Examples) -> Indices:
+    """Drops the fifth with the least slopes, again and again, and keeps the best set on the way."""
+    search, sets = RidgeSearch(rows, examples), [np.arange(rows.shape[1])]
+    while len(columns := sets[-1]) > 1:
+        order = np.abs(search.fit(columns, _PENALTY).slopes).argsort(kind="stable")
+        sets.append(np.sort(columns[order[max(1, len(columns) // 5) :]]))
+    return min(sets, key=lambda columns: _cost(search, columns))
+
+
+def genetic_search(rows: Floats, examples: Examples, **size: int) -> Indices:
+    search, count = RidgeSearch(rows, examples), rows.shape[1]
+    share = min(0.5, _USUAL_COUNT / count)
+    return np.flatnonzero(
+        genetic.search(lambda on: _cost(search, np.flatnonzero(on)), count, share, **size)
+    )
+
+
+def ranking_and_wrapper(rows: Floats, examples: Examples) -> Indices:
+    """Gjoreski's: rank by information gain, drop what repeats a better feature, and add the rest
+    in turn where they help."""
+    labels = _in_bins(examples.labels)
+    ranked = np.argsort(
+        [-mutual_info_score(labels, _in_bins(column)) for column in rows.T], kind="stable"
+    )
+    likeness = np.abs(
+        np.nan_to_num(np.atleast_2d(np.corrcoef(rows + 1e-9 * np.eye(*rows.shape), rowvar=False)))
+    )
+    distinct: list[int] = []
+    for column in ranked.tolist():
+        if not (likeness[column, distinct] > _REDUNDANT_ABOVE).any():
+            distinct.append(column)
+    search, chosen = RidgeSearch(rows, examples), np.array(distinct[:1])
+    for column in distinct[1:]:
+        chosen = min(chosen, np.append(chosen, column), key=lambda columns: _cost(search, columns))
+    return np.sort(chosen)
+
+
+def principal_axes(rows: Floats) -> Floats:
+    """Those that hold 95% of the variance, scaled so that the components' variances average 1."""
+    variances, axes = np.linalg.eigh(np.atleast_2d(np.cov(rows, rowvar=False)))
+    count = 1 + int(np.searchsorted(variances[::-1].cumsum(), _KEPT_VARIANCE * variances.sum()))
+    return np.asarray(axes[:, -count:] / np.sqrt(variances[-count:].mean() + 1e-12), np.float64)
+
+
+def _cost(search: RidgeSearch, columns: Indices) -> float:
+    return search.error(columns, _PENALTY) * (1 + _COST_PER_FEATURE * len(columns))
+
+
+def _in_bins(values: Floats) -> Indices:
+    return np.unique(np.percentile(values, (20, 40, 60, 80))).searchsorted(values)
+
+
+SELECTORS: dict[str, Callable[[Floats, Examples], Indices]] = {
+    "rfe": recursive_elimination,
+    "genetic": genetic_search,
+    "ranking": ranking_and_wrapper,
+}

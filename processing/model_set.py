@@ -1,0 +1,50 @@
+"""The models that score one recording: a study's own where it has them, and else the shipped."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, RootModel
+
+from processing.heart_model import HeartModel, load_model
+from processing.learning.model import SHIPPED_VOICE_MODEL, Estimator, TrainedModel
+from study.documents import read_document
+
+MODEL_SUFFIX = ".model"
+_LARGEST_BYTES = 100_000_000
+
+
+class _ModelFile(RootModel[Annotated[HeartModel | TrainedModel, Field(discriminator="kind")]]):
+    pass
+
+
+class ModelSet(BaseModel):
+    format_version: Literal[1] = 1
+    body: HeartModel | Estimator
+    voice: Estimator
+    fusion: Estimator | None = None
+
+    def summary(self) -> str:
+        parts = {"Body": self.body, "Voice": self.voice, "Both": self.fusion}
+        return "  ".join(f"{name}: {p.card.summary()}" for name, p in parts.items() if p and p.card)
+
+
+def read_model(path: Path) -> HeartModel | TrainedModel:
+    return read_document(path, _ModelFile, _LARGEST_BYTES).root
+
+
+def load_models(path: Path | None = None) -> ModelSet:
+    own = read_model(path) if path else load_model()
+    voice = read_document(SHIPPED_VOICE_MODEL, TrainedModel).voice
+    assert voice
+    if isinstance(own, HeartModel):
+        return ModelSet(body=own, voice=voice)
+    return ModelSet(body=own.body or load_model(), voice=own.voice or voice, fusion=own.fusion)
+
+
+def lacking_channels(part: HeartModel | Estimator, channels: Collection[str]) -> list[str]:
+    """What it needs that is not among these, such as `resp` and `ecg or rr`."""
+    needs = (
+        ["ecg or rr"] if isinstance(part, HeartModel) else part.card.channels if part.card else []
+    )
+    return [need for need in needs if not set(need.split(" or ")) & set(channels)]

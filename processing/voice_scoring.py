@@ -1,0 +1,134 @@
+"""Scoring each utterance against the speaker's own baseline."""
+
+import math
+from collections import deque
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from processing.baselines import rests_before
+from processing.features import voice
+from processing.learning.model import Estimator
+from processing.reasons import Reason
+from processing.speech import RATE_HZ
+from processing.utterances import Listener, Utterance
+from study.recording import Recording
+from study.scores import Score
+from study.signals import Floats, Samples, Span
+
+_SHORTEST_SPEECH_S = 0.7
+_POOLED_WITHIN_S = 8.0  # single words, as in the Stroop, are taken together
+_LEAST_VOICED_S, _LEAST_BASELINE_VOICED_S = 0.15, 1.0
+_PIECE_S = 300.0  # audio with no steps is heard in pieces, so that no score needs all of its past
+
+
+class Spoken(NamedTuple):
+    start_s: float
+    end_s: float
+    known_s: float
+    values: Floats | None  # None if there was too little speech
+    voiced_s: float
+
+    @property
+    def middle_s(self) -> float:
+        """What says which step or baseline it belongs to, since its padding may lie outside."""
+        return (self.start_s + self.end_s) / 2
+
+
+def measured(samples: Samples) -> tuple[Floats | None, float]:
+    """An utterance's features, if it has enough voice for them, and how much voice it has."""
+    if (length_s := len(samples) / RATE_HZ) < _SHORTEST_SPEECH_S:
+        return None, 0.0
+    values = voice.levelled_functionals(samples)
+    voiced_s = voice.voiced_s(values, length_s)
+    return (values, voiced_s) if voiced_s >= _LEAST_VOICED_S else (None, 0.0)
+
+
+def baseline_of(utterances: list[tuple[Floats | None, float]]) -> Floats | None:
+    """The median, so that one cough or one error of an octave does not move it."""
+    if sum(voiced_s for _, voiced_s in utterances) < _LEAST_BASELINE_VOICED_S:
+        return None
+    return np.median([values for values, _ in utterances if values is not None], axis=0)
+
+
+class _Stretch:
+    """What has been heard of one step."""
+
+    def __init__(self, recording: Recording, start_s: float) -> None:
+        self.listener = Listener(recording, start_s)
+        self.spoken: list[Spoken] = []
+        self._short: deque[Utterance] = deque()
+
+    def hear(self, until_s: float, end_s: float) -> None:
+        for utterance in self.listener.hear(until_s, end_s):
+            if len(utterance.samples) >= _SHORTEST_SPEECH_S * RATE_HZ:
+                self._short.clear()
+            self._short.append(utterance)
+            while self._short[0].end_s < utterance.start_s - _POOLED_WITHIN_S:
+                self._short.popleft()
+            values, voiced_s = measured(np.concatenate([u.samples for u in self._short]))
+            self.spoken.append(Spoken(*utterance[:3], values, voiced_s))
+            if values is not None:
+                self._short.clear()
+
+
+class VoiceScorer:
+    """Its methods raise VoiceUnavailableError if there is speech and openSMILE does not load."""
+
+    def __init__(self, recording: Recording, baseline: Span | None = None) -> None:
+        self._recording, self._stated = recording, baseline
+        self._stretches: dict[float, _Stretch] = {}
+
+    def forget_after(self, time_s: float) -> None:
+        """Call this when audio or steps from `time_s` on have arrived since they were last read."""
+        self._stretches = {
+            t: s for t, s in self._stretches.items() if s.listener.heard_until_s <= time_s
+        }
+
+    def score(self, spoken: Spoken, model: Estimator) -> Score:
+        values = spoken.values
+        if model.relative:
+            if (baseline := self.baseline_at(spoken.middle_s, spoken.known_s)) is None:
+                tried = rests_before(self._recording, spoken.middle_s, "speaking", self._stated)
+                return Score(
+                    spoken.end_s, reason=Reason.POOR_VOICE_BASELINE if tried else Reason.NO_BASELINE
+                )
+            values = None if values is None else values - baseline
+        if values is None:
+            return Score(spoken.end_s, reason=Reason.LITTLE_SPEECH)
+        stress, low, high = model.score(values[voice.places_of(model.features)])
+        return Score(spoken.end_s, stress, low, high, modalities={"voice": stress})
+
+    def baseline_at(self, time_s: float, known_s: float) -> Floats | None:
+        for rest in rests_before(self._recording, time_s, "speaking", self._stated):
+            start_s = rest.stretches[0][0]
+            around = self._heard(start_s, rest.end_s, min(known_s, rest.end_s + 20))
+            inside = [s for s in around if start_s <= s.middle_s < rest.end_s]
+            if (baseline := baseline_of([(s.values, s.voiced_s) for s in inside])) is not None:
+                return baseline
+        return None
+
+    def spoken(self, since_s: float, until_s: float) -> list[Spoken]:
+        """The utterances that end after `since_s`, and are known by `until_s` to have ended."""
+        return [s for s in self._heard(since_s, until_s, until_s) if s.end_s > since_s]
+
+    def _heard(self, from_s: float, to_s: float, until_s: float) -> Iterator[Spoken]:
+        """All that is known by `until_s` of the stretches that touch this time."""
+        for start_s, end_s in self._spans(from_s, to_s):
+            if start_s not in self._stretches:
+                self._stretches[start_s] = _Stretch(self._recording, start_s)
+            self._stretches[start_s].hear(until_s, end_s)
+            yield from (s for s in self._stretches[start_s].spoken if s.known_s <= until_s)
+
+    def _spans(self, from_s: float, to_s: float) -> list[Span]:
+        """Where it is the participant who speaks."""
+        if "audio" not in self._recording.streams():
+            return []
+        if self._recording.guided:
+            steps = (step for step in self._recording.steps() if step.spoken)
+            spans = [(step.start_s, step.end_s or math.inf) for step in steps]
+        else:
+            pieces = range(int(max(0, from_s) // _PIECE_S), int(to_s // _PIECE_S) + 1)
+            spans = [(piece * _PIECE_S, (piece + 1) * _PIECE_S) for piece in pieces]
+        return [(start_s, end_s) for start_s, end_s in spans if start_s < to_s and end_s > from_s]

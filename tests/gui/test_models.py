@@ -1,0 +1,89 @@
+import psutil
+import pytest
+
+from gui.models.screen import ModelsScreen
+from study.folder import Setup, Study
+from tests.gui.annotating import dialog
+from tests.gui.user import PHOTOGRAPHING
+from tests.rehearsed import TOML
+
+LOOKS = [((1366, 768), "light"), *[((1920, 1080), "dark")] * bool(PHOTOGRAPHING)]
+
+
+def open_models(user):
+    user.click("Models")
+    user.until(lambda: isinstance(user.window.page, ModelsScreen))
+    return user.window.page
+
+
+def trainers():
+    children = psutil.Process().children(recursive=True)
+    return [
+        p for p in children if p.status() != "zombie" and "workflows.training.apart" in p.cmdline()
+    ]
+
+
+@pytest.mark.parametrize(("size", "appearance"), LOOKS)
+def test_train_read_the_report_and_use_the_model(open_app, study, shared, size, appearance):
+    user = open_app(study, monitors=1, size=size, appearance=appearance)
+    screen = open_models(user)
+    user.until_seen("vocal arousal in acted speech")
+    user.click("Train")
+    user.until_seen("from 0 people", 60)
+    user.look_at("models-shipped")
+
+    user.click("Options")
+    dialog(user).offer_labels(shared / "data/ecg-subtraction/labels.csv")
+    user.look_at("models-options", screen.options)
+    user.press("Return")
+    user.focus(user.window)
+    user.click("Train")
+    user.until(trainers)
+    user.look_at("models-training")
+    user.click("Stop")
+    user.until_seen("Stopped")
+    assert not trainers()
+    assert len(screen.table.items) == 1
+
+    user.click("Train")
+    user.until_seen("Body: Learned from the labels in stress", 100)
+    assert "the model beats a constant" in screen.report.toPlainText()
+    user.click("Use in sessions")
+    assert Study(study.folder).live_model_file == screen.table.current
+    user.look_at("models-report")
+    screen.report.verticalScrollBar().setValue(screen.report.height() * 5 // 4)
+    user.look_at("models-report-plots")
+
+    study.settings.setup = Setup(sensors=["vernier"], microphone=None)
+    user.click("‹ Pilot")
+    user.click("New session")
+    user.type("P01")
+    user.press("Return")
+    user.until_seen("reads ecg or rr")
+    user.look_at("models-missing-channel")
+    assert not study.sessions()
+    assert not user.clipped
+
+
+@pytest.mark.parametrize(("size", "appearance"), LOOKS)
+def test_the_console_shows_body_voice_and_both(open_app, study, size, appearance):
+    study.protocols_folder.mkdir()
+    (study.protocols_folder / "brief.toml").write_text(
+        TOML.replace('ratings=["stress"]', "starts_at_once=true")
+    )
+    study.settings.setup = Setup(
+        protocol="brief", sensors=["simulated"], microphone="simulated:voice"
+    )
+    user = open_app(study, size=size, appearance=appearance)
+    user.connect()
+    user.press("F5")
+    user.wait(165)
+    panel = user.running.console.stress
+    user.until(lambda: "body" in panel.detail.text() and "voice" in panel.detail.text())
+    body, voice, both = (
+        c.getData()[1][-1] for c in (*panel.stress.parts.values(), panel.stress.curve)
+    )
+    assert 50 < min(body, voice) <= both <= max(body, voice)
+    assert user.sees("vocal arousal in acted speech")
+    user.look_at("console-with-voice")
+    assert not user.clipped

@@ -1,0 +1,89 @@
+"""A study's models: listing them, taking one in, and choosing the one that scores its sessions."""
+
+import itertools
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+
+from acquisition.sensor import GeneratedSensor
+from acquisition.sensors import open_sensors, split_spec
+from processing.heart_model import HeartModel
+from processing.learning.model import Estimator, TrainedModel
+from processing.model_set import MODEL_SUFFIX, lacking_channels, load_models, read_model
+from study.copying import copy_verified
+from study.documents import cannot_write
+from study.errors import StresslabError
+from study.folder import Study
+from workflows.wording import listed
+
+
+def model_files(study: Study) -> list[Path]:
+    """Newest first."""
+    files = study.models_folder.glob(f"*{MODEL_SUFFIX}")
+    return sorted(files, key=lambda path: (path.stat().st_mtime, path.name), reverse=True)
+
+
+def report_of(model_file: Path) -> Path:
+    return model_file.with_suffix(".html")
+
+
+def unused_model_file(folder: Path, name: str = "") -> Path:
+    name = name or date.today().isoformat()
+    stems = (f"{name} ({count})" if count > 1 else name for count in itertools.count(1))
+    files = (folder / f"{stem}{MODEL_SUFFIX}" for stem in stems)
+    return next(file for file in files if not (file.exists() or report_of(file).exists()))
+
+
+def describe_model(model_file: Path | None) -> str:
+    """A line for each part: what it learned from, its error, and what it needs."""
+    model = read_model(model_file) if model_file else load_models()
+    parts = {"body": model} if isinstance(model, HeartModel) else dict(model)
+    lines = []
+    for name in ("body", "voice", "fusion"):
+        if (part := parts.get(name)) and part.card:
+            needs = lacking_channels(part, ())
+            method = f" {part.card.method}." if isinstance(part, Estimator) else ""
+            lines.append(
+                f"{name.capitalize()}: {part.card.summary()}{method}"
+                + f" Needs {listed(needs)}." * bool(needs)
+            )
+        elif name != "fusion":
+            lines.append(f"{name.capitalize()}: the shipped model.")
+    return "\n".join(lines)
+
+
+def add_model(study: Study, source: Path) -> Path:
+    read_model(source)
+    try:
+        copy_verified(source, target := unused_model_file(study.models_folder, source.stem))
+    except OSError as error:
+        raise cannot_write(study.models_folder, error) from error
+    return target
+
+
+def use_model(study: Study, model_file: Path | None) -> None:
+    """None stands for the shipped models."""
+    study.settings.live_model = model_file.name if model_file else None
+    study.save_settings()
+
+
+def check_live_model(study: Study, devices: Sequence[str]) -> None:
+    """Before a session, so that nobody finds out after it that nothing could be scored."""
+    if (path := study.live_model_file) is None:
+        return
+    if not path.is_file():
+        raise StresslabError(f"The model {path.stem} is gone; choose another under Models.")
+    model = read_model(path)
+    if any(split_spec(spec)[0] == "lsl" for spec in devices):
+        return  # a stream names its channels only once it is connected
+    channels: list[str] = []
+    for sensor in open_sensors(devices, seed=0):
+        channels += sensor.channels
+        if isinstance(sensor, GeneratedSensor):
+            sensor.close()
+    part = (model.body or model.voice) if isinstance(model, TrainedModel) else model
+    if part and (lacking := lacking_channels(part, channels)):
+        raise StresslabError(
+            f"The model {path.stem} reads {listed(lacking)}, which these devices do not give; add"
+            " one that does, or choose another model under Models."
+        )

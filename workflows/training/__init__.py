@@ -1,0 +1,1 @@
+"""Training: gather labelled examples, compare the methods, report, and keep one model."""

@@ -1,0 +1,90 @@
+"""The examples in one recording, given its labelled phases."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from processing.baselines import WINDOW_S
+from processing.body_scoring import BodyScorer
+from processing.features import body
+from processing.features.voice import VoiceUnavailableError
+from processing.learning.examples import Example
+from processing.reasons import Reason
+from processing.voice_scoring import Spoken, VoiceScorer
+from study.recording import Recording
+from study.signals import Floats, Span
+
+_SLACK_S = 0.05  # a step of a minute is logged as a hair less
+
+
+@dataclass(frozen=True)
+class Phase:
+    person: str
+    task: str
+    label: float  # from 0 to 1
+    stretches: Sequence[Span]
+
+    def example(self, path: Path, end_s: float, values: Floats, resting: Floats | None) -> Example:
+        occasion = f"{path} {self.person} {self.stretches[0][0]}"
+        resting = np.full(len(values), np.nan) if resting is None else resting
+        return Example(
+            self.person, self.task, occasion, self.label, values, resting, str(path), end_s
+        )
+
+
+@dataclass
+class Found:
+    body: list[Example] = field(default_factory=list)  # with the features in body.SUPPORTED
+    voice: list[Example] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    simulated: bool = False
+
+    def extend(self, other: "Found") -> None:
+        self.body += other.body
+        self.voice += other.voice
+        self.notes += [note for note in other.notes if note not in self.notes]
+        self.simulated |= other.simulated
+
+
+def examples_in(recording: Recording, phases: Sequence[Phase], baseline: Span | None) -> Found:
+    """By the scorers themselves, so that a model learns from just what it will be given."""
+    found = Found(simulated="simulated" in recording.origins())
+    names = body.names_for(recording.streams())
+    bodily, vocal = BodyScorer(recording, baseline), VoiceScorer(recording, baseline)
+    for phase in phases:
+        example = partial(phase.example, recording.path)
+        for end_s in _window_ends_s(phase) if names else ():
+            if (values := bodily.features_at(end_s, names)) is not Reason.MOVING:
+                resting = bodily.resting_features(end_s, names)
+                found.body.append(
+                    example(end_s, _in_place(values, names), _in_place(resting, names))
+                )
+        try:
+            for spoken in _spoken_in(phase, vocal):
+                if spoken.values is not None:
+                    resting = vocal.baseline_at(spoken.end_s, spoken.known_s)
+                    found.voice.append(example(spoken.end_s, spoken.values, resting))
+        except VoiceUnavailableError as error:
+            found.notes = [str(error)]
+    return found
+
+
+def _spoken_in(phase: Phase, vocal: VoiceScorer) -> Iterator[Spoken]:
+    for start_s, end_s in phase.stretches:
+        yield from (s for s in vocal.spoken(start_s, end_s + 1) if start_s <= s.middle_s < end_s)
+
+
+def _window_ends_s(phase: Phase) -> Iterator[float]:
+    """No window straddles two steps, or a pause."""
+    for start_s, end_s in phase.stretches:
+        yield from np.arange(start_s + WINDOW_S, end_s + _SLACK_S, body.STEP_S).tolist()
+
+
+def _in_place(values: Floats | Reason | None, names: Sequence[str]) -> Floats:
+    row = np.full(len(body.SUPPORTED), np.nan)
+    if isinstance(values, np.ndarray):
+        row[np.isin(body.SUPPORTED, names)] = values
+    return row

@@ -1,0 +1,46 @@
+"""Training, and keeping what comes of it."""
+
+from pathlib import Path
+
+from processing.model_set import MODEL_SUFFIX
+from study.copying import replacing
+from study.documents import cannot_write, write_document
+from study.errors import StresslabError
+from study.folder import Study
+from workflows.models import report_of, unused_model_file
+from workflows.progress import Progress, part_of
+from workflows.training import rendering, report
+from workflows.training.options import Options
+from workflows.training.train import train
+
+
+def train_and_save(options: Options, progress: Progress) -> tuple[str, list[Path]]:
+    """The report as text, and the files: the model, unless labels were shuffled, and the page."""
+    model_file = _destination(options)
+    training = train(options, part_of(progress, 0, 0.95))
+    page = rendering.as_html(blocks := list(report.blocks(training)))
+    model = training.model() if options.shuffle is None else None
+    try:
+        with replacing(report_of(model_file)) as draft:
+            draft.write_text(page, "utf-8")
+    except OSError as error:
+        raise cannot_write(model_file.parent, error) from error
+    if model:
+        write_document(model_file, model, indent=None)
+    return rendering.as_text(blocks), [model_file] * bool(model) + [report_of(model_file)]
+
+
+def _destination(options: Options) -> Path:
+    """Found before the work, and never a file that is there already."""
+    source, out = options.source.resolve(), options.out
+    if out and out.suffix == MODEL_SUFFIX:
+        if out.exists() or report_of(out).exists():
+            raise StresslabError(f"{out} or its report is there already; give another name.")
+        return out
+    if out and out.exists() and not out.is_dir():
+        raise StresslabError(
+            f"{out} is a file; give a folder, or a name that ends in {MODEL_SUFFIX}."
+        )
+    if (source / "study.json").is_file():
+        return unused_model_file(out or Study(source).models_folder)
+    return unused_model_file(out or Path(), source.name if source.is_dir() else source.parent.name)

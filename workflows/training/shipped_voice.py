@@ -1,0 +1,81 @@
+"""Fitting the shipped voice model: vocal arousal, learned from acted speech."""
+
+from pathlib import Path
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from processing.features.voice import functional_names
+from processing.learning.examples import Examples
+from processing.learning.fitting import AROUSAL_FEATURES
+from processing.learning.judging import card_for, judge
+from processing.learning.model import Estimator, Inputs, Member, TrainedModel
+from processing.learning.predictors import Linear
+from study.signals import Floats
+from workflows.parallel import in_parallel
+from workflows.training.labels_file import read_labels, tasks_for
+
+CREDIT = "EmoDB: Burkhardt et al. 2005, CC0 or CC BY"
+# Actors overdo it. Each aroused clip is also learned from at these shares of its distance from the
+# baseline, which moves the line between calm and aroused towards what people really do.
+_MILDER = (0.25, 0.5, 0.75, 1.0)
+
+
+def arousal_examples(folder: Path) -> Examples:
+    rows, _ = read_labels(folder / "labels.csv")
+    return Examples.of(
+        functional_names(), [e for f in in_parallel(tasks_for(rows), None) for e in f.voice]
+    )
+
+
+def arousal_inputs(examples: Examples) -> Floats:
+    return examples.table(relative=True)[:, list(map(list(examples.names).index, AROUSAL_FEATURES))]
+
+
+def fit_arousal(examples: Examples) -> Estimator:
+    examples = examples[examples.scorable(relative=True)]
+    rows, aroused = arousal_inputs(examples), examples.labels > 0.5
+    scales = rows.std(axis=0)
+    inputs = Inputs(columns=list(range(len(scales))), centres=0 * scales, scales=scales)
+    milder = np.vstack(
+        [inputs.of(rows * np.where(aroused, share, 1)[:, np.newaxis]) for share in _MILDER]
+    )
+    fit = LogisticRegression(C=1 / len(_MILDER), class_weight="balanced", solver="newton-cholesky")
+    fit.fit(milder, np.tile(aroused, len(_MILDER)))
+    line = Linear(intercept=round(fit.intercept_[0], 4), slopes=fit.coef_[0].round(4))
+    return Estimator(
+        features=list(AROUSAL_FEATURES),
+        relative=True,
+        members=[
+            Member(inputs=inputs.model_copy(update={"scales": scales.round(4)}), predictor=line)
+        ],
+        output="log_odds",
+        spread=round(float(line.predict(inputs.of(rows[~aroused])).std()), 4),  # among calm clips
+    )
+
+
+def train_voice_model(folder: Path) -> TrainedModel:
+    examples = arousal_examples(folder)
+    predictions, constants = np.full((2, len(examples)), np.nan)
+    for fold in examples.person_folds(len(examples)):
+        model, others = fit_arousal(examples[~fold]), examples[~fold]
+        scored = fold & examples.scorable(relative=True)
+        predictions[scored] = [
+            model.score(row)[0] / 100 for row in arousal_inputs(examples[scored])
+        ]
+        constants[fold] = np.average(others.labels, weights=others.weights)
+    verdict, constant = (judge(examples, values, constants) for values in (predictions, constants))
+    method, source = (
+        "Logistic model of pitch and spectral balance, less the baseline",
+        "vocal arousal in acted speech",
+    )
+    card = card_for(
+        examples,
+        verdict,
+        constant,
+        method=method,
+        learned_from=source,
+        channels=["audio"],
+        credits=[CREDIT],
+    )
+    return TrainedModel(voice=fit_arousal(examples).model_copy(update={"card": card}))

@@ -1,0 +1,191 @@
+"""One training, from its source to its model and report."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+
+from processing.features import body, voice
+from processing.learning import methods
+from processing.learning.examples import Examples
+from processing.learning.methods import DEFAULT, Method
+from processing.learning.model import TrainedModel
+from study.errors import StresslabError
+from study.folder import Study
+from workflows.parallel import in_parallel
+from workflows.progress import Progress, part_of, unwatched
+from workflows.training import labels_file, study_examples
+from workflows.training.comparison import (
+    Comparison,
+    TooLittleError,
+    check_enough,
+    compare,
+    has_baselines,
+)
+from workflows.training.fusion import compare_fusions
+from workflows.training.options import MODALITIES, Options
+from workflows.training.phases import Found
+
+
+@dataclass
+class Training:
+    name: str
+    options: Options
+    simulated: bool = False
+    parts: dict[str, Comparison] = field(default_factory=dict)  # body, voice and fusion
+    notes: list[str] = field(default_factory=list)
+
+    @contextmanager
+    def trying(self) -> Iterator[None]:
+        """Too little for one part stops no other."""
+        try:
+            yield
+        except TooLittleError as error:
+            self.notes.append(str(error))
+
+    def model(self) -> TrainedModel:
+        fitted = {}
+        for part, comparison in self.parts.items():
+            channels = {"body": None, "voice": ["audio"], "fusion": []}[part]
+            fitted[part] = comparison.estimator(channels, simulated=self.simulated)
+        return TrainedModel.model_validate(fitted)
+
+
+@dataclass
+class _Gathered:
+    found: Found
+    labels: str
+    annotated: Found = field(default_factory=Found)
+    annotations: str = ""
+
+
+def train(options: Options, progress: Progress = unwatched) -> Training:
+    gathered = _gather(options.checked(), part_of(progress, 0, 0.35))
+    found, annotated = gathered.found, gathered.annotated
+    source = options.source.resolve()
+    name = source.name if source.is_dir() else source.parent.name
+    training = Training(
+        name, options, found.simulated or annotated.simulated, notes=found.notes + annotated.notes
+    )
+    parts, voice_names = (
+        training.parts,
+        voice.functional_names() if found.voice or annotated.voice else [],
+    )
+    windows, utterances, turns = (
+        Examples.of(names, rows)
+        for names, rows in (
+            (body.SUPPORTED, found.body),
+            (voice_names, found.voice),
+            (voice_names, annotated.voice),
+        )
+    )
+    if options.shuffle is not None:
+        windows, utterances, turns = (
+            e.shuffled(options.shuffle) for e in (windows, utterances, turns)
+        )
+    if len(windows) or not (len(utterances) or len(turns)):
+        with training.trying():
+            parts["body"] = _body(windows, gathered.labels, options, part_of(progress, 0.35, 0.85))
+    for examples, labels in ((turns, gathered.annotations), (utterances, gathered.labels)):
+        if (
+            len(examples)
+            and "voice" not in parts
+            and (examples is turns or options.voice_labels != "annotations")
+        ):
+            with training.trying():
+                parts["voice"] = _voice(examples, labels, options, part_of(progress, 0.85, 0.95))
+    if not parts:
+        raise TooLittleError(" ".join(reversed(training.notes)))
+    if len(parts) == 2:
+        with training.trying():
+            parts["fusion"] = compare_fusions(
+                parts["body"],
+                parts["voice"],
+                utterances,
+                options.fusion,
+                options.jobs,
+                part_of(progress, 0.95, 1),
+            )
+    return training
+
+
+def _gather(options: Options, progress: Progress) -> _Gathered:
+    def run(tasks: Sequence[Callable[[], Found]], progress: Progress) -> Found:
+        found = Found()
+        for part in in_parallel(tasks, options.jobs, progress):
+            found.extend(part)
+        return found
+
+    source = options.source
+    if (source / "study.json").is_file():
+        study, rehearsals = Study(source), options.rehearsals
+        sessions = study_examples.session_tasks(study, rehearsals=rehearsals)
+        gathered = _Gathered(run(sessions, part_of(progress, 0, 0.8)), "self-reports of stress")
+        if options.voice_labels != "self-reports":
+            turns, gathered.annotations = study_examples.annotation_tasks(
+                study, rehearsals=rehearsals
+            )
+            gathered.annotated = run(turns, part_of(progress, 0.8, 1))
+        return gathered
+    table = (
+        next((p for p in source.iterdir() if p.name.lower() == "labels.csv"), None)
+        if source.is_dir()
+        else source
+    )
+    if table is None or not table.is_file():
+        raise StresslabError(
+            f"{source} is neither a study nor a labels.csv, nor a folder with one."
+        )
+    rows, labels = labels_file.read_labels(table, options.label_column)
+    return _Gathered(run(labels_file.tasks_for(rows), progress), labels)
+
+
+def _body(examples: Examples, labels: str, options: Options, progress: Progress) -> Comparison:
+    check_enough(examples, "whole minutes of clean body signals", relative=False)
+    present = tuple(m for m in MODALITIES if m in body.modalities_of(examples.known_names()))
+    if lacking := set(options.modalities) - set(present):
+        raise StresslabError(
+            f"The recordings have no {min(lacking)} signal; leave that modality out."
+        )
+    relative = options.baseline and has_baselines(examples)
+    wanted = tuple(m for m in present if m in (options.modalities or present))
+    chosen = Method(options.learner, wanted, options.selection, relative)
+    still = tuple(m for m in wanted if m != "motion")
+    headline = [chosen, replace(chosen, modalities=still)] if still else [chosen]
+    if options.quick:
+        return compare(
+            Comparison(examples, labels, chosen, headline), [], [], options.jobs, progress
+        )
+    flags = [False, True] if relative else [False]
+    headline += [replace(chosen, relative=flag) for flag in flags]
+    headline += [
+        Method(learner, present, "", flag)
+        for flag in flags[::-1]
+        for learner in methods.BODY_LEARNERS
+    ]
+    headline.append(Method("xgboost", present, "genetic"))  # the paper's own choice
+    others = [
+        method
+        for flag in flags
+        for learner in methods.BODY_LEARNERS
+        for row in (methods.modality_methods, methods.selection_methods)
+        for method in row(learner, present, relative=flag)
+    ]
+    headline = list(dict.fromkeys(headline))
+    return compare(
+        Comparison(examples, labels, chosen, headline), others, headline, options.jobs, progress
+    )
+
+
+def _voice(examples: Examples, labels: str, options: Options, progress: Progress) -> Comparison:
+    check_enough(examples, "speech", relative=False)
+    relative = options.baseline and has_baselines(examples)
+    chosen = Method(options.voice_learner, relative=relative)
+    flags = [] if options.quick else [True, False] if relative else [False]
+    rest = [
+        Method(name, relative=flag) for flag in flags for name in (DEFAULT, *methods.VOICE_LEARNERS)
+    ]
+    headline = list(dict.fromkeys([chosen, *rest]))
+    flattered = [] if options.quick else headline
+    return compare(
+        Comparison(examples, labels, chosen, headline), [], flattered, options.jobs, progress
+    )
