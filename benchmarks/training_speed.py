@@ -90,10 +90,8 @@ def selection(name):
                 columns = search(rows[~fold], examples[~fold])
             took_s += (time.perf_counter() - started) / 3
             errors[fold] = stock_error(rows, examples, fold, columns)
-        print(
-            f"| {name} | {title} | {took_s:.3f} | {np.average(errors, weights=examples.weights):.4f} |",
-            flush=True,
-        )
+        error = np.average(errors, weights=examples.weights)
+        print(f"| {name} | {title} | {took_s:.3f} | {error:.4f} |", flush=True)
 
 
 def scale(study):

@@ -3,7 +3,8 @@
 import math
 from collections import deque
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -23,12 +24,24 @@ _LEAST_VOICED_S, _LEAST_BASELINE_VOICED_S = 0.15, 1.0
 _PIECE_S = 300.0  # audio with no steps is heard in pieces, so that no score needs all of its past
 
 
-class Spoken(NamedTuple):
+@dataclass
+class Spoken:
     start_s: float
     end_s: float
     known_s: float
-    values: Floats | None  # None if there was too little speech
-    voiced_s: float
+    _samples: Samples
+
+    @cached_property
+    def measures(self) -> tuple[Floats | None, float]:
+        """Made when first asked for, since they cost ten times as much as finding the utterance."""
+        found = measured(self._samples)
+        self._samples = np.empty(0, np.float32)
+        return found
+
+    @property
+    def values(self) -> Floats | None:
+        """None if there was too little speech."""
+        return self.measures[0]
 
     @property
     def middle_s(self) -> float:
@@ -67,9 +80,9 @@ class _Stretch:
             self._short.append(utterance)
             while self._short[0].end_s < utterance.start_s - _POOLED_WITHIN_S:
                 self._short.popleft()
-            values, voiced_s = measured(np.concatenate([u.samples for u in self._short]))
-            self.spoken.append(Spoken(*utterance[:3], values, voiced_s))
-            if values is not None:
+            samples = np.concatenate([part.samples for part in self._short])
+            self.spoken.append(Spoken(*utterance[:3], samples))
+            if len(samples) >= _SHORTEST_SPEECH_S * RATE_HZ:
                 self._short.clear()
 
 
@@ -105,7 +118,7 @@ class VoiceScorer:
             start_s = rest.stretches[0][0]
             around = self._heard(start_s, rest.end_s, min(known_s, rest.end_s + 20))
             inside = [s for s in around if start_s <= s.middle_s < rest.end_s]
-            if (baseline := baseline_of([(s.values, s.voiced_s) for s in inside])) is not None:
+            if (baseline := baseline_of([s.measures for s in inside])) is not None:
                 return baseline
         return None
 

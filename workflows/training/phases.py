@@ -1,5 +1,7 @@
 """The examples in one recording, given its labelled phases."""
 
+import itertools
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -11,6 +13,7 @@ from processing.baselines import WINDOW_S
 from processing.body_scoring import BodyScorer
 from processing.features import body
 from processing.features.voice import VoiceUnavailableError
+from processing.fusing import FRESH_S
 from processing.learning.examples import Example
 from processing.reasons import Reason
 from processing.voice_scoring import Spoken, VoiceScorer
@@ -73,8 +76,14 @@ def examples_in(recording: Recording, phases: Sequence[Phase], baseline: Span | 
 
 
 def _spoken_in(phase: Phase, vocal: VoiceScorer) -> Iterator[Spoken]:
+    """The last whole utterance of every ten seconds: they all share the step's one label."""
     for start_s, end_s in phase.stretches:
-        yield from (s for s in vocal.spoken(start_s, end_s + 1) if start_s <= s.middle_s < end_s)
+        heard = (s for s in vocal.spoken(start_s, end_s + 1) if start_s <= s.middle_s < end_s)
+        by_part: dict[float, list[Spoken]] = defaultdict(list)
+        for spoken in heard:
+            by_part[(spoken.end_s - start_s) // FRESH_S].insert(0, spoken)
+        for latest_first in by_part.values():
+            yield from itertools.islice((s for s in latest_first if s.values is not None), 1)
 
 
 def _window_ends_s(phase: Phase) -> Iterator[float]:
