@@ -49,7 +49,7 @@ class HomeScreen(QWidget):
         self._restoring = Background(self)
         self._restoring.done.connect(self._restored)
         self._restoring.failed.connect(self._show_problem)
-        about = "Guided stress sessions, with live stress from the heart."
+        about = "Guided stress sessions, with live stress from body and voice."
         middle = column(
             1,
             label("Stresslab", "display"),
