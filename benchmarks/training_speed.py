@@ -63,7 +63,7 @@ def stock_fitness(rows, examples, columns):
     )
 
 
-def selection(name):
+def selection(name, splits):
     """Each search's features go into stock XGBoost, and are judged on people that it never saw."""
     found = [
         e
@@ -78,19 +78,20 @@ def selection(name):
     searches = {
         "Stock XGBoost wrapper, 3 generations of 10": lambda r, e: genetic.search(
             partial(stock_fitness, r, e), r.shape[1], 0.5, **STOCK_SEARCH
-        ),
+        )[0],
         "Stresslab, the same size": partial(genetic_search, **STOCK_SEARCH),
-        "Stresslab, its 20 generations of 30": genetic_search,
+        "Stresslab, its 12 generations of 30": genetic_search,
     }
     for title, search in searches.items():
-        errors, took_s = np.empty(len(examples)), 0
-        for fold in examples.person_folds(3):
-            started = time.perf_counter()
-            with threadpool_limits(1):
-                columns = search(rows[~fold], examples[~fold])
-            took_s += (time.perf_counter() - started) / 3
-            errors[fold] = stock_error(rows, examples, fold, columns)
-        error = np.average(errors, weights=examples.weights)
+        errors, times_s = np.empty((splits, len(examples))), []
+        for seed in range(splits):
+            for fold in examples.person_folds(3, seed):
+                started = time.perf_counter()
+                with threadpool_limits(1):
+                    columns = search(rows[~fold], examples[~fold])
+                times_s.append(time.perf_counter() - started)
+                errors[seed, fold] = stock_error(rows, examples, fold, columns)
+        error, took_s = np.average(errors.mean(axis=0), weights=examples.weights), np.mean(times_s)
         print(f"| {name} | {title} | {took_s:.3f} | {error:.4f} |", flush=True)
 
 
@@ -112,8 +113,8 @@ def main():
             command_s("rehearse", folder, "--seed", str(seed), "--speed", "10000")
         features(Path(folder) / "rehearsals/rehearsal_visit-1.session")
         print("| Data | Search | Seconds | MSE on unseen people |\n|---|---|---|---|")
-        for name in ("ecg-subtraction", "driving"):
-            selection(name)
+        selection("ecg-subtraction", splits=6)
+        selection("driving", splits=2)
         scale(Path(folder))
 
 

@@ -98,7 +98,7 @@ def _heart_rate(window: Window) -> Features:
         mean_bpm = float(rates_bpm.mean())
     else:
         return {}
-    low, high = np.percentile(rates_bpm, (5, 95))
+    low, high = variability.percentiles(rates_bpm, 5, 95)
     return {"mean_bpm": mean_bpm, "sd_bpm": rates_bpm.std(ddof=1), "p5_bpm": low, "p95_bpm": high}
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from processing.features.variability import Features
+from processing.features.variability import Features, percentiles
 from processing.movement import in_g
 from study.signals import Floats, Signal
 
@@ -45,7 +45,7 @@ def _angles_deg(w: Floats, x: Floats, y: Floats, z: Floats) -> Floats:
 
 
 def _in_time(values: Floats) -> list[Floats]:
-    least, p25, median, p75, most = np.percentile(values, (0, 25, 50, 75, 100), axis=1)
+    least, p25, median, p75, most = percentiles(values, 0, 25, 50, 75, 100)
     mean = values.mean(axis=1)
     centred = values - mean[:, np.newaxis]
     squares = centred * centred
@@ -76,7 +76,8 @@ def _in_time(values: Floats) -> list[Floats]:
 def _peaks_hz(values: Floats, rate_hz: float) -> Floats:
     """The five highest peaks of each spectrum, and not five points on the side of one."""
     heights = np.abs(np.fft.rfft(values - values.mean(axis=1, keepdims=True)))
-    around = np.pad(heights, ((0, 0), (1, 6)))
+    around = np.zeros((len(heights), heights.shape[1] + 7))
+    around[:, 1:-6] = heights
     middle = around[:, 1:-1]
     peaks = (
         middle

@@ -7,7 +7,6 @@ that a change is taken only between intervals that really follow each other.
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.interpolate import make_interp_spline
-from scipy.signal import welch
 
 from processing.intervals import Intervals
 from study.signals import Floats
@@ -22,13 +21,11 @@ def spread(intervals: Intervals) -> Features:
     lengths_ms, changes_ms = intervals.lengths_ms, _known(intervals.changes_ms)
     if len(lengths_ms) < 2:
         return {}
-    least, p20, p25, median, p75, p80, most = np.percentile(
-        lengths_ms, (0, 20, 25, 50, 75, 80, 100)
-    )
+    least, p20, p25, median, p75, p80, most = percentiles(lengths_ms, 0, 20, 25, 50, 75, 80, 100)
     mean, sd, mad = (
         lengths_ms.mean(),
         lengths_ms.std(ddof=1),
-        1.4826 * np.median(np.abs(lengths_ms - median)),
+        1.4826 * percentiles(np.abs(lengths_ms - median), 50)[0],
     )
     found = {"mean_ms": mean, "sd_ms": sd, "cv": sd / mean, "median_ms": median, "mad_ms": mad}
     found |= {"mcv": mad / median, "iqr_ms": p75 - p25, "p20_ms": p20, "p80_ms": p80}
@@ -60,7 +57,7 @@ def band_powers(intervals: Intervals, bands_hz: dict[str, tuple[float, float]]) 
     in_gap = np.isnan(intervals.changes_ms[after])
     even[in_gap] = np.interp(grid_s[in_gap], ends_s, intervals.lengths_ms)
     half = len(even) // 4 * 2  # even, so that a third segment fits
-    hz, density = welch(even, _SPECTRUM_RATE_HZ, nperseg=half, nfft=2 * half)
+    hz, density = _welch(even, half)
     bands = {}
     for name, (low_hz, high_hz) in bands_hz.items():
         # Nothing slower than two cycles in a segment is measured.
@@ -137,6 +134,21 @@ def fractality(intervals: Intervals) -> Features:
         "dfa_alpha1": sizes @ np.log(fluctuations) / (2 * sizes @ sizes),
         "katz_dimension": np.log(len(moves_ms)) / np.log(reach_ms / moves_ms.mean()),
     }
+
+
+def percentiles(values: Floats, *points: float) -> Floats:
+    """NumPy's, along the last axis, at a fraction of its cost for each call."""
+    ordered, places = np.sort(values).T, np.array(points) / 100 * (values.shape[-1] - 1)
+    below, above = ordered[np.floor(places).astype(int)], ordered[np.ceil(places).astype(int)]
+    return np.asarray(below + ((above - below).T * (places % 1)).T, np.float64)
+
+
+def _welch(even: Floats, size: int) -> tuple[Floats, Floats]:
+    """SciPy's, which takes longer to set up than all the other features of a series together."""
+    segments, taper = sliding_window_view(even, size)[:: size // 2], np.hanning(size + 1)[:-1]
+    spectra = np.fft.rfft((segments - segments.mean(axis=1, keepdims=True)) * taper, 2 * size)
+    density = 2 * np.mean(np.abs(spectra) ** 2, axis=0) / (_SPECTRUM_RATE_HZ * taper @ taper)
+    return np.linspace(0, _SPECTRUM_RATE_HZ / 2, size + 1), density
 
 
 def _known(values: Floats) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 
 from processing.learning.examples import Mask
 
-POPULATION, GENERATIONS = 30, 20
+POPULATION, GENERATIONS = 30, 12
 
 
 def search(
@@ -16,7 +16,7 @@ def search(
     generations: int = GENERATIONS,
     population: int = POPULATION,
 ) -> Mask:
-    """The string with the least error that was met. It has at least one bit on."""
+    """Every string that was met, the best first. Each has at least one bit on."""
     chance, known = np.random.default_rng(0), dict[bytes, float]()
     strings = chance.random((population, length)) < share_on
     for generation in range(1, generations + 1):
@@ -32,5 +32,6 @@ def search(
             # As many bits go off as on, so that a sparse string stays sparse.
             odds = np.where(children, 1 / share_on, 1 / (1 - share_on + 1e-9)).clip(max=length / 2)
             strings[2:] = (children ^ (chance.random(strings.shape) < odds / length / 2))[2:]
-    best: Mask = strings[0]
-    return best
+    return np.array(
+        [np.frombuffer(string, bool) for string in sorted(known, key=known.__getitem__)]
+    )

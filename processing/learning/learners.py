@@ -117,7 +117,7 @@ def weighted_average(rows: Floats, examples: Examples) -> Linear:
     def error(genes: np.ndarray) -> float:
         return float(examples.weights @ (rows @ weights_of(genes) - examples.labels) ** 2)
 
-    return Linear(intercept=0, slopes=weights_of(genetic.search(error, count * bits, 0.5)))
+    return Linear(intercept=0, slopes=weights_of(genetic.search(error, count * bits, 0.5)[0]))
 
 
 def _thinned(rows: Floats, examples: Examples) -> tuple[Floats, Examples]:

@@ -7,6 +7,7 @@ is a thousand times quicker than asking the learner, and so is done once for all
 from collections.abc import Callable
 
 import numpy as np
+from scipy.stats import rankdata
 from sklearn.metrics import mutual_info_score
 
 from processing.learning import genetic
@@ -17,7 +18,7 @@ from study.signals import Floats
 
 _PENALTY = 0.1
 _COST_PER_FEATURE = 0.003  # as a share of the error
-_USUAL_COUNT = 20
+_USUAL_COUNT, _LEAST_VOTES = 40, 0.35
 _REDUNDANT_ABOVE = 0.8
 _KEPT_VARIANCE = 0.95
 
@@ -32,11 +33,16 @@ def recursive_elimination(rows: Floats, examples: Examples) -> Indices:
 
 
 def genetic_search(rows: Floats, examples: Examples, **size: int) -> Indices:
-    search, count = RidgeSearch(rows, examples), rows.shape[1]
-    share = min(0.5, _USUAL_COUNT / count)
-    return np.flatnonzero(
-        genetic.search(lambda on: _cost(search, np.flatnonzero(on)), count, share, **size)
-    )
+    """The single best set is mostly luck, so the better half of those that were tried vote.
+
+    Ranks and a firm penalty make the ridge model value what trees and neighbours can use too.
+    """
+    ranks = rankdata(rows, axis=0)
+    search = RidgeSearch((ranks - ranks.mean(axis=0)) / (ranks.std(axis=0) + 1e-9), examples)
+    count, share = rows.shape[1], min(0.5, _USUAL_COUNT / rows.shape[1])
+    tried = genetic.search(lambda on: search.error(np.flatnonzero(on), 1), count, share, **size)
+    votes = tried[: len(tried) // 2 + 1].mean(axis=0)
+    return np.flatnonzero(votes >= min(_LEAST_VOTES, votes.max()))
 
 
 def ranking_and_wrapper(rows: Floats, examples: Examples) -> Indices:

@@ -97,7 +97,8 @@ def _from_recording(path: Path, phases: list[Phase]) -> Found:
     """The baseline, which is not judged, is the first phase's first minute, whatever its label."""
     phases = sorted(phases, key=lambda phase: phase.stretches[0])
     start_s, end_s = phases[0].stretches[0]
-    baseline = start_s, min(end_s, start_s + WINDOW_S)
+    spare_s = end_s - start_s - WINDOW_S
+    baseline = start_s, start_s + min(WINDOW_S, spare_s if spare_s >= 45 else end_s - start_s)
     for before, after in itertools.pairwise(phases):
         if after.stretches[0][0] < before.stretches[0][1] - 1:
             raise StresslabError(

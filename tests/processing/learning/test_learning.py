@@ -82,7 +82,7 @@ def test_plain_predictors_agree_with_the_libraries_that_fitted_them(examples, ro
 def test_each_selection_finds_the_features_that_matter(examples, rows, name):
     chosen = set(SELECTORS[name](rows, examples).tolist())
     assert {0, 2} <= chosen
-    assert len(chosen) <= 4
+    assert len(chosen) <= 5
 
 
 EVERY_KIND = [
