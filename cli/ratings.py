@@ -37,7 +37,8 @@ def import_(
     from study.annotation.project import Project
     from study.folder import Study
     from workflows.annotation.importing import import_files
-    from workflows.annotation.placing import Hints, parse_range
+    from workflows.annotation.placing import Hints
+    from workflows.wording import parse_range
 
     hints = Hints(recording, parse_range(ends), only, whole)
     with progress_bar() as progress:

@@ -30,6 +30,7 @@ def train(
         str, Option(help="weighted-average, knn, forest, linear-svm, svm or xgboost.")
     ] = "weighted-average",
     label_column: Annotated[str, Option(help="The column of labels.csv to learn.")] = "",
+    label_range: Annotated[str, Option(metavar="LOW:HIGH", help="Its scale.")] = "",
     quick: Annotated[bool, Option("--quick", help="Judge only the chosen method.")] = False,
     rehearsals: Annotated[bool, Option("--rehearsals", help="Include rehearsals.")] = False,
     shuffle: Annotated[
@@ -40,6 +41,7 @@ def train(
 ) -> None:
     """Compare every method on unseen people, print the report, and save one as a model."""
     from workflows.training.options import Options
+    from workflows.wording import parse_range
 
     options = Options(
         source=source,
@@ -52,6 +54,7 @@ def train(
         voice_labels=voice_labels.lower(),
         fusion=fusion.lower(),
         label_column=label_column,
+        label_range=parse_range(label_range),
         quick=quick,
         rehearsals=rehearsals,
         shuffle=seed if shuffle else None,

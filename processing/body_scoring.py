@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from processing.baselines import SHORTEST_BASELINE_S, WINDOW_S, Rest, rests_before
-from processing.features.body import GROUP_OF, Window
+from processing.features.body import GROUP_OF, Window, of_the_heart, suffices
 from processing.heart import HEART_CHANNELS, measure_heart
 from processing.heart_features import FEATURES, changes_from_baseline
 from processing.heart_model import HeartModel
@@ -59,7 +59,7 @@ class BodyScorer:
         self._windows: dict[float, Window] = {}
         self._shaken: dict[float, bool] = {}
         self._baselines: dict[Rest, Intervals | None] = {}
-        self._resting_values: dict[tuple[Rest, tuple[str, ...]], Floats | None] = {}
+        self._resting_values: dict[tuple[Rest, tuple[str, ...]], Floats] = {}
 
     def forget_after(self, time_s: float) -> None:
         """Call this when samples from `time_s` on have arrived since they were last read."""
@@ -82,10 +82,12 @@ class BodyScorer:
     def features_at(self, time_s: float, names: Sequence[str]) -> Floats | Reason:
         if reason := self._withheld(time_s):
             return reason
-        values = (window := self._window(time_s)).values(names)
-        return window.problem(names, values) or values
+        values = self._window(time_s).values(names)
+        if (heart := of_the_heart(names)).any() and self._heart_problem(time_s) == Reason.FLAT:
+            values[heart] = np.nan
+        return values
 
-    def resting_features(self, time_s: float, names: Sequence[str]) -> Floats | None:
+    def resting_features(self, time_s: float, names: Sequence[str]) -> Floats:
         """Speaking changes the heart and the breath, so a spoken task is compared with speaking."""
         middle_s, rests = time_s - WINDOW_S / 2, self._rests(time_s)
         steps = (
@@ -93,12 +95,14 @@ class BodyScorer:
         )
         if any(step.spoken for step in steps):
             rests = rests_before(self._recording, time_s, "speaking", self._stated) + rests
+        found = []
         for rest in rests:
             if (key := (rest, tuple(names))) not in self._resting_values:
-                self._resting_values[key] = _mean_features(self._recording, rest, names)
-            if self._resting_values[key] is not None:
-                return self._resting_values[key]
-        return None
+                self._resting_values[key] = mean_features(self._recording, rest, names)
+            found.append(self._resting_values[key])
+            if suffices(names, found[-1]):
+                return found[-1]
+        return found[0] if found else np.full(len(names), np.nan)
 
     def baseline_at(self, time_s: float) -> Intervals | None:
         """The latest usable baseline that has ended by this time."""
@@ -111,22 +115,32 @@ class BodyScorer:
         return Reason.WARMING_UP if self._warming_up(time_s) else None
 
     def _by_heart(self, time_s: float, model: HeartModel) -> tuple[float, float, float] | Reason:
-        window, weights = self._window(time_s).heart, model.weights
-        if window.problem:
-            return window.problem
+        if problem := self._heart_problem(time_s):
+            return problem
         if (baseline := self.baseline_at(time_s)) is None:
             return self._why_no_baseline(time_s)
-        if window.intervals.rmssd_ms() < _STUCK_MS < baseline.rmssd_ms() / 5:
-            return Reason.FLAT
-        return weights.predict(changes_from_baseline(weights.features, window.intervals, baseline))
+        now, weights = self._window(time_s).heart.intervals, model.weights
+        return weights.predict(changes_from_baseline(weights.features, now, baseline))
+
+    def _heart_problem(self, time_s: float) -> Reason | None:
+        if (heart := self._window(time_s).heart).problem or heart.intervals.rmssd_ms() >= _STUCK_MS:
+            return heart.problem
+        baseline = self.baseline_at(time_s)
+        return Reason.FLAT if baseline and baseline.rmssd_ms() / 5 > _STUCK_MS else None
 
     def _by_features(self, time_s: float, model: Estimator) -> tuple[float, float, float] | Reason:
         if isinstance(values := self.features_at(time_s, model.features), Reason):
             return values
-        if not model.relative:
-            return model.score(values)
-        resting = self.resting_features(time_s, model.features)
-        return self._why_no_baseline(time_s) if resting is None else model.score(values - resting)
+        if not suffices(model.features, values):
+            reads_heart = of_the_heart(model.features).any()
+            return (self._heart_problem(time_s) if reads_heart else None) or Reason.MISSING
+        if model.relative:
+            values = values - self.resting_features(time_s, model.features)
+        return (
+            model.score(values)
+            if suffices(model.features, values)
+            else self._why_no_baseline(time_s)
+        )
 
     def _why_no_baseline(self, time_s: float) -> Reason:
         return Reason.POOR_BASELINE if self._rests(time_s) else Reason.NO_BASELINE
@@ -187,13 +201,12 @@ def _still_minutes(recording: Recording, rest: Rest) -> list[Span]:
     return [span for span in rest.minutes() if not _shaken(recording, *span)]
 
 
-def _mean_features(recording: Recording, rest: Rest, names: Sequence[str]) -> Floats | None:
-    rows = []
-    for start_s, end_s in _still_minutes(recording, rest):
-        values = (window := Window(recording, start_s, end_s)).values(names)
-        if end_s - start_s >= SHORTEST_BASELINE_S and not window.problem(names, values):
-            rows.append(values)
-    return ratio(np.nansum(rows, axis=0), np.sum(~np.isnan(rows), axis=0)) if rows else None
+def mean_features(recording: Recording, rest: Rest, names: Sequence[str]) -> Floats:
+    spans = (
+        span for span in _still_minutes(recording, rest) if np.ptp(span) >= SHORTEST_BASELINE_S
+    )
+    rows = np.reshape([Window(recording, *span).values(names) for span in spans], (-1, len(names)))
+    return ratio(np.nansum(rows, axis=0), np.sum(~np.isnan(rows), axis=0))
 
 
 def _shaken(recording: Recording, start_s: float, end_s: float) -> bool:

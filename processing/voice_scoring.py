@@ -1,5 +1,6 @@
 """Scoring each utterance against the speaker's own baseline."""
 
+import itertools
 import math
 from collections import deque
 from collections.abc import Iterator
@@ -8,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from processing.baselines import rests_before
+from processing.baselines import WINDOW_S, rests_before
 from processing.features import voice
 from processing.learning.model import Estimator
 from processing.reasons import Reason
@@ -142,6 +143,8 @@ class VoiceScorer:
             steps = (step for step in self._recording.steps() if step.spoken)
             spans = [(step.start_s, step.end_s or math.inf) for step in steps]
         else:
-            pieces = range(int(max(0, from_s) // _PIECE_S), int(to_s // _PIECE_S) + 1)
-            spans = [(piece * _PIECE_S, (piece + 1) * _PIECE_S) for piece in pieces]
+            pieces = range(int(max(0, from_s) // _PIECE_S), int(to_s // _PIECE_S) + 2)
+            # No utterance may run on from the baseline into what is compared with it.
+            edges_s = {*(piece * _PIECE_S for piece in pieces), *(self._stated or (0.0, WINDOW_S))}
+            spans = list(itertools.pairwise(sorted(edges_s)))
         return [(start_s, end_s) for start_s, end_s in spans if start_s < to_s and end_s > from_s]

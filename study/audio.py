@@ -24,6 +24,13 @@ _BLOCK_S = 8.0
 _SLIP_S = 0.02  # audio this close to its place is left as it came: moving it would click
 
 
+class InOrder(soundfile.SoundFile):  # type: ignore[misc]
+    """soundfile seeks after every read if it can, and an MP3 then clicks at every join."""
+
+    def seekable(self) -> bool:
+        return False
+
+
 @dataclass(frozen=True)
 class Audio:
     name: str
@@ -135,7 +142,7 @@ def _session_blocks(path: Path, start_s: float, end_s: float) -> Iterator[Sample
 
 def _file_blocks(path: Path) -> Iterator[Samples]:
     try:
-        with soundfile.SoundFile(path) as file:
+        with InOrder(path) as file:
             size = round(_BLOCK_S * min(file.samplerate, 96_000))
             while len(block := file.read(size, "float32", always_2d=True)):
                 yield np.nan_to_num(block, copy=False, posinf=0, neginf=0)

@@ -81,8 +81,8 @@ def check_live_model(study: Study, devices: Sequence[str]) -> None:
         channels += sensor.channels
         if isinstance(sensor, GeneratedSensor):
             sensor.close()
-    part = (model.body or model.voice) if isinstance(model, TrainedModel) else model
-    if part and (lacking := lacking_channels(part, channels)):
+    parts = model.parts().values() if isinstance(model, TrainedModel) else [model]
+    if lacking := [need for part in parts for need in lacking_channels(part, channels)]:
         raise StresslabError(
             f"The model {path.stem} reads {listed(lacking)}, which these devices do not give; add"
             " one that does, or choose another model under Models."

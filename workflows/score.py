@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from processing.baselines import SHORTEST_BASELINE_S
+from processing.baselines import SHORTEST_BASELINE_S, WINDOW_S
 from processing.body_scoring import score_times
 from processing.heart_model import HeartModel
+from processing.learning.model import Estimator
 from processing.model_set import ModelSet, lacking_channels, load_models
 from processing.reasons import Reason
 from processing.scoring import Scorer
@@ -37,7 +38,13 @@ def score_recording(
         raise StresslabError(
             f"The baseline runs past the end of {recording.path} at {end_s:.0f} s; move it earlier."
         )
+    for part in (models.body, models.voice):
+        card = part.card if isinstance(part, Estimator) else None
+        if card and (card.simulated or not card.beats_constant):
+            tell(f"About this model: {card.summary()}")
     if set(channels) - {MIC_LEVEL} == {"audio"} and not recording.guided:
+        if not baseline and models.voice.relative and end_s <= WINDOW_S:
+            tell(f"All of {recording.path} is in its baseline, the first minute; give --baseline.")
         yield from _utterance_scores(recording.as_live(), models, baseline)
         return
     lacking = lacking_channels(models.body, channels)

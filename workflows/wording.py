@@ -1,6 +1,9 @@
-"""Small parts of sentences."""
+"""Small parts of sentences, and of what users type."""
 
+import re
 from collections.abc import Sequence
+
+from study.errors import StresslabError
 
 
 def counted(count: int, noun: str) -> str:
@@ -10,3 +13,17 @@ def counted(count: int, noun: str) -> str:
 def listed(names: Sequence[str], most: int = 12) -> str:
     shown = [*names[:most], f"{len(names) - most:,} more"] if len(names) > most else list(names)
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def parse_range(text: str) -> tuple[float, float] | None:
+    if not text.strip():
+        return None
+    try:
+        low, high = (
+            float(end.replace(",", ".")) for end in re.split(":|to", text.replace("−", "-"))
+        )
+    except ValueError:
+        low = high = 0
+    if not 0 < abs(high - low) < 1e7:
+        raise StresslabError(f'"{text}" is not a range; write it like 0:1 or -100:100.')
+    return low, high

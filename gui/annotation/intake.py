@@ -27,8 +27,8 @@ from workflows.annotation.importing import (
     import_files,
     participants_sessions,
 )
-from workflows.annotation.placing import Hints, parse_range
-from workflows.wording import counted
+from workflows.annotation.placing import Hints
+from workflows.wording import counted, parse_range
 
 
 class Intake(QObject):

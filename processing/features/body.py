@@ -14,7 +14,7 @@ from processing.features import variability
 from processing.features.motion import AXES, STATISTICS, motion_features
 from processing.features.variability import Features
 from processing.heart import HEART_CHANNELS, MOST_LOST_SHARE, HeartWindow, measure_heart
-from processing.intervals import Intervals
+from processing.intervals import Intervals, Mask
 from processing.reasons import Reason
 from study.recording import Recording
 from study.signals import Floats, Signal
@@ -59,18 +59,6 @@ class Window:
                 found |= {f"{group.prefix}_{k}": v for k, v in group.compute(self).items()}
         values = np.array([found.get(name, np.nan) for name in names])
         return np.where(np.isfinite(values), values, np.nan)
-
-    def problem(self, names: Sequence[str], values: Floats) -> Reason | None:
-        """Why a model that reads these features can say nothing here, if it cannot."""
-        known = {
-            GROUP_OF[name].modality
-            for name, value in zip(names, values, strict=True)
-            if value == value
-        }
-        lacking = modalities_of(names) - known
-        if "heart" in lacking:
-            return self.heart.problem or Reason.MISSING
-        return None if known else Reason.MISSING
 
 
 @dataclass(frozen=True)
@@ -205,6 +193,19 @@ def names_for(channels: Collection[str]) -> list[str]:
 
 def modalities_of(names: Iterable[str]) -> set[str]:
     return {GROUP_OF[name].modality for name in names}
+
+
+def of_the_heart(names: Sequence[str]) -> Mask:
+    return np.array([GROUP_OF[name].modality == "heart" for name in names])
+
+
+def suffices(names: Sequence[str], values: Floats) -> Mask:
+    """For each row, whether a model that reads these features can say anything.
+
+    It can do without breathing or motion for a while, but not without the heart.
+    """
+    needed = heart if (heart := of_the_heart(names)).any() else ~heart
+    return np.asarray(np.isfinite(values[..., needed]).any(axis=-1), np.bool_)
 
 
 def channels_for(names: Iterable[str]) -> list[tuple[str, ...]]:

@@ -58,11 +58,12 @@ def band_powers(intervals: Intervals, bands_hz: dict[str, tuple[float, float]]) 
     even[in_gap] = np.interp(grid_s[in_gap], ends_s, intervals.lengths_ms)
     half = len(even) // 4 * 2  # even, so that a third segment fits
     hz, density = _welch(even, half)
-    bands = {}
+    bands: Features = {}
     for name, (low_hz, high_hz) in bands_hz.items():
         # Nothing slower than two cycles in a segment is measured.
         inside = (hz >= max(low_hz, 4 * _SPECTRUM_RATE_HZ / len(even)) - 1e-9) & (hz < high_hz)
-        bands[name] = np.trapezoid(density[inside], hz[inside]) if inside.sum() > 1 else np.nan
+        power = np.trapezoid(density[inside], hz[inside]) if inside.sum() > 1 else np.nan
+        bands[name] = np.float64(power)  # which, unlike Python's float, divides by zero
     total, lf, hf = np.nansum(list(bands.values())), bands["lf"], bands["hf"]
     found = {f"{name}_ms2": power for name, power in (bands | {"total": total}).items()}
     return found | {

@@ -116,7 +116,7 @@ def test_one_bad_file_does_not_cost_the_others_and_a_formula_stays_a_path(stress
     (tmp_path / "=1+1.csv").write_text("rr_ms\n800\n")
     done = stresslab("score", "gone.edf", "=1+1.csv", cwd=tmp_path)
     assert done.returncode == 1 and "gone.edf" in done.stderr
-    assert done.stdout.splitlines()[1:] == ["./=1+1.csv,0.8,,,,warming up,"]
+    assert done.stdout.splitlines()[1:] == ["./=1+1.csv,0.8,,,,warming up,,"]
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,7 @@ def test_every_screen_fits(open_app, study, shared, tmp_path, size, appearance):
     user.press("Escape")
     user.focus(user.window)
     user.click("4  Results")
-    user.until_seen("ratings done")
+    user.until(lambda: screen.page.results)
     user.look_at("results")
 
     user.click("Annotator mode")

@@ -47,7 +47,8 @@ def test_train_read_the_report_and_use_the_model(open_app, study, shared, size, 
 
     user.click("Train")
     user.until_seen("Body: Learned from the labels in stress", 100)
-    assert "the model beats a constant" in screen.report.toPlainText()
+    for words in ("the model beats a constant", "Table 2", "Table 3", "paper's split", "Ranking +"):
+        assert words in screen.report.toPlainText()
     user.click("Use in sessions")
     assert Study(study.folder).live_model_file == screen.table.current
     user.look_at("models-report")

@@ -2,12 +2,14 @@ import sys
 
 import numpy as np
 import pytest
+import soundfile
 
 from processing.features import voice
 from processing.fusing import Estimate, RecentVoice, fused, recent_voice
 from processing.model_set import load_models
 from processing.scoring import Scorer
 from study.events import Step
+from study.formats import open_recording
 from study.scores import Score
 from tests.signals import breathing_heart, intervals_of, recording_of, signal_of
 from tests.voices import CHANGES, RATE_HZ, balanced, credits, joined, utterance_scores
@@ -128,3 +130,20 @@ def test_the_surer_part_weighs_more_and_either_serves_alone():
     assert (alone.stress, alone.low, alone.reason, stale.stress) == (80, 65, "", 80)
     assert stale.low < 50
     assert fused(moving, recent_voice([Score(39, *sure)], 100), None) == moving
+
+
+def test_speech_with_no_pauses_is_cut_where_the_baseline_ends(speech):
+    samples, baseline_s, spans = speech
+    pause = np.convolve(samples != 0, np.ones(800), "same") == 0
+    start_s, end_s, _ = next(span for span in spans if span[2] == "anger")
+    calm = samples[: round(baseline_s * RATE_HZ)][~pause[: round(baseline_s * RATE_HZ)]]
+    angry = samples[round(start_s * RATE_HZ) : round(end_s * RATE_HZ)]
+    scores = utterance_scores(np.r_[calm, angry], len(calm) / RATE_HZ, load_models().voice)
+    assert scores[-1].stress > 80
+
+
+def test_an_mp3_is_read_without_a_click_at_each_second(speech, tmp_path):
+    soundfile.write(path := tmp_path / "a.mp3", speech[0][:80_000], RATE_HZ)
+    with open_recording(path) as recording:
+        seconds = [recording.read("audio", second, second + 1).values for second in range(5)]
+    assert np.concatenate(seconds) == pytest.approx(soundfile.read(path)[0], abs=1e-3)

@@ -1,6 +1,5 @@
 """Finding the recording and the rater that another tool's file is for."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -8,7 +7,6 @@ from pathlib import Path
 
 from study.annotation.project import Project
 from study.annotation.records import Track, new_id
-from study.errors import StresslabError
 from study.exchange.tiers import Tier, TraceTier
 from study.signals import Span
 from workflows.annotation.import_report import HintNeededError
@@ -38,20 +36,6 @@ class Hints:
 def _fits(name: str, pattern: str) -> bool:
     name, pattern = name.casefold(), pattern.strip().casefold()
     return name == pattern or fnmatchcase(name, pattern)
-
-
-def parse_range(text: str) -> Span | None:
-    if not text.strip():
-        return None
-    try:
-        low, high = (
-            float(end.replace(",", ".")) for end in re.split(":|to", text.replace("−", "-"))
-        )
-    except ValueError:
-        low = high = 0
-    if not 0 < abs(high - low) < 1e7:
-        raise StresslabError(f'"{text}" is not a range; write it like 0:1 or -100:100.')
-    return low, high
 
 
 class Placer:

@@ -1,7 +1,8 @@
 """Examples from a `labels.csv`: a row for each phase of a recording, or for each clip of speech."""
 
 import itertools
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -11,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from processing.baselines import WINDOW_S
+from processing.features.body import SUPPORTED
 from processing.features.voice import functional_names
 from processing.speech import RATE_HZ
 from processing.voice_scoring import baseline_of, measured
@@ -18,11 +20,11 @@ from study.audio import open_audio_file, resampled
 from study.errors import StresslabError
 from study.exchange.sheet import read_sheet
 from study.exchange.tiers import FormatError
-from study.formats import open_recording
+from study.formats import AUDIO_SUFFIXES, open_recording
 from study.formats.cells import CellError, numbers, seconds
 from study.formats.channels import Label
-from study.signals import Floats, Samples
-from workflows.training.phases import Found, Phase, examples_in
+from study.signals import Floats, Samples, Span
+from workflows.training.phases import Found, Phase, Resting, examples_in, resting_in
 
 # By role, the headings that may stand for it. The first that a table has is taken.
 _HEADINGS = {
@@ -43,30 +45,37 @@ _WORDS = {
     "false": "0",
     "rest": "0",
 }
-_RESTING_TASKS = ("neutral", "baseline", "rest")
+_RESTING = re.compile("neutral|baseline|rest|sitting")
+_LONGEST_CLIP_S = 30
 BASELINE_CLIPS = 4
 
 Row = tuple[Path, Phase]  # a clip's phase has no length, and one with no label has NaN
 
 
-def read_labels(path: Path, label_column: str = "") -> tuple[list[Row], str]:
+def read_labels(
+    path: Path, label_column: str = "", ends: Span | None = None
+) -> tuple[list[Row], str]:
     """The rows, and what their labels are."""
     try:
-        return _rows(path, *read_sheet(path), label_column)
+        return _rows(path, *read_sheet(path), label_column, ends)
     except (FormatError, CellError) as error:
         line = error.row if isinstance(error, CellError) else error.line
         raise StresslabError(f"In {path}{f', line {line}' if line else ''}, {error}.") from error
 
 
 def tasks_for(rows: Sequence[Row]) -> list[Callable[[], Found]]:
-    recordings, speakers = defaultdict(list), defaultdict(list)
+    recordings, speakers = (defaultdict[str, list[Row]](list) for _ in range(2))
+    uses = Counter(path for path, _ in rows)
     for path, phase in rows:
-        if phase.stretches[0][1]:
-            recordings[path].append(phase)
-        else:
-            speakers[phase.person].append((path, phase))
+        is_sound, end_s = path.suffix.lower() in AUDIO_SUFFIXES, phase.stretches[0][1]
+        if not (is_sound or end_s):
+            raise StresslabError(
+                f"{path.name} is not a clip of speech; give its start_s and end_s."
+            )
+        is_clip = is_sound and uses[path] == 1 and end_s <= _LONGEST_CLIP_S
+        (speakers if is_clip or not end_s else recordings)[phase.person].append((path, phase))
     tasks: list[Callable[[], Found]] = [partial(_from_clips, own) for own in speakers.values()]
-    return tasks + [partial(_from_recording, *entry) for entry in recordings.items()]
+    return tasks + [partial(_from_recordings, own) for own in recordings.values()]
 
 
 def clip_sound(path: Path) -> Samples:
@@ -79,7 +88,7 @@ def clip_sound(path: Path) -> Samples:
 
 def split_baseline(clips: Sequence[Row]) -> tuple[list[Row], list[Row]]:
     """A speaker's first four neutral clips, and their other clips that have a label."""
-    resting = [clip for clip in clips if clip[1].task in _RESTING_TASKS][:BASELINE_CLIPS]
+    resting = [clip for clip in clips if _RESTING.match(clip[1].task)][:BASELINE_CLIPS]
     return resting, [clip for clip in clips if clip not in resting and not np.isnan(clip[1].label)]
 
 
@@ -93,28 +102,45 @@ def _from_clips(clips: Sequence[Row]) -> Found:
     return found
 
 
-def _from_recording(path: Path, phases: list[Phase]) -> Found:
-    """The baseline, which is not judged, is the first phase's first minute, whatever its label."""
-    phases = sorted(phases, key=lambda phase: phase.stretches[0])
-    start_s, end_s = phases[0].stretches[0]
-    spare_s = end_s - start_s - WINDOW_S
-    baseline = start_s, start_s + min(WINDOW_S, spare_s if spare_s >= 45 else end_s - start_s)
+def _from_recordings(rows: Sequence[Row]) -> Found:
+    """One person's. A recording with no rest in it borrows the baseline of their first that has."""
+    by_file, found = defaultdict(list), Found()
+    for path, phase in sorted(rows, key=lambda row: row[1].stretches[0]):
+        by_file[path].append(phase)
+    borrowed: Resting = np.full(len(SUPPORTED), np.nan), None
+    baselines = {path: _take_baseline(path, phases) for path, phases in by_file.items()}
+    for index, path in enumerate(sorted(by_file, key=lambda path: baselines[path] is None)):
+        with open_recording(path) as recording:
+            if (last := by_file[path][-1]).stretches[0][1] > recording.end_s() + WINDOW_S:
+                raise StresslabError(
+                    f"{last.task} runs on long after {path} ends; check its times."
+                )
+            resting = resting_in(recording, span) if (span := baselines[path]) else borrowed
+            borrowed = borrowed if index else resting
+            labelled = [phase for phase in by_file[path] if not np.isnan(phase.label)]
+            found.extend(examples_in(recording, labelled, resting))
+    return found
+
+
+def _take_baseline(path: Path, phases: list[Phase]) -> Span | None:
+    """The first minute of the first rest, which is cut from its phase so that it is not judged."""
     for before, after in itertools.pairwise(phases):
         if after.stretches[0][0] < before.stretches[0][1] - 1:
             raise StresslabError(
-                f"The phases {before.task} and {after.task} of {path} overlap; correct their times."
+                f"{before.task} and {after.task} of {path} overlap; correct their times."
             )
-    phases[0] = replace(phases[0], stretches=[(baseline[1], end_s)])
-    with open_recording(path) as recording:
-        if phases[-1].stretches[0][0] > recording.end_s():
-            raise StresslabError(
-                f"{phases[-1].task} begins after {path} ends; check the labels’ times."
-            )
-        return examples_in(recording, [p for p in phases if not np.isnan(p.label)], baseline)
+    rests = [p for p in phases if _RESTING.match(p.task)] or [p for p in phases if p.label == 0]
+    if not rests:
+        return None
+    start_s, end_s = rests[0].stretches[0]
+    spare_s = end_s - start_s - WINDOW_S
+    until_s = start_s + min(WINDOW_S, spare_s if spare_s >= 45 else end_s - start_s)
+    phases[phases.index(rests[0])] = replace(rests[0], stretches=[(until_s, end_s)])
+    return start_s, until_s
 
 
 def _rows(
-    path: Path, cells: pd.DataFrame, decimal_comma: bool, label_column: str
+    path: Path, cells: pd.DataFrame, decimal_comma: bool, label_column: str, ends: Span | None
 ) -> tuple[list[Row], str]:
     wanted = _HEADINGS | ({"label": (Label.parse(label_column).name,)} if label_column else {})
     for line in cells.index[:100]:
@@ -137,7 +163,7 @@ def _rows(
         raise FormatError(f"there is no {needed[role]} column; add one")
     files, people = (_words(*columns[role], needed=True) for role in ("file", "person"))
     tasks = _words(*columns["task"]) if "task" in columns else [""] * len(files)
-    labels, about = _labels(*columns["label"], decimal_comma)
+    labels, about = _labels(*columns["label"], decimal_comma, ends)
     spans = np.zeros((len(files), 2))
     if "start" in columns:
         spans = np.transpose(
@@ -164,10 +190,29 @@ def _words(cells: pd.Series, heading: Label, *, needed: bool = False) -> list[st
     return [word.strip() for word in cells.fillna("")]
 
 
-def _labels(cells: pd.Series, heading: Label, decimal_comma: bool) -> tuple[Floats, str]:
+def _labels(
+    cells: pd.Series, heading: Label, decimal_comma: bool, ends: Span | None
+) -> tuple[Floats, str]:
     named = cells.map(lambda cell: _WORDS.get(cell.strip().lower(), cell), na_action="ignore")
     values = numbers(named, heading, decimal_comma=decimal_comma)
-    for line in cells.index[(values < 0) | (values > 100)]:
-        raise FormatError(f"{heading.text} is not from 0 to 100; correct or empty it", line)
-    top = next(top for top in (1, 10, 100) if not (values > top).any())
-    return values / top, f"the labels in {heading.text} (0 to {top})"
+    if not len(known := values[~np.isnan(values)]):
+        raise FormatError(f"the column {heading.text} is empty; fill it in, or name another")
+    low, high = ends or _usual_range(known, heading)
+    shares = (values - low) / (high - low)
+    for line in cells.index[(shares < 0) | (shares > 1)]:
+        raise FormatError(
+            f"{heading.text} is not from {low:g} to {high:g}; correct or empty it", line
+        )
+    return shares, f"the labels in {heading.text} ({low:g} to {high:g})"
+
+
+def _usual_range(values: Floats, heading: Label) -> Span:
+    """By most of the labels, so that a code for a missing value is refused and not believed."""
+    if set(values.tolist()) == {1, 2}:
+        return 1, 2
+    most = np.percentile(values, 90, method="lower" if len(values) > 10 else "higher")
+    if 1 < most <= 10 and values.max() <= 7:
+        raise FormatError(
+            f"{heading.text} could run to 5, 7 or 10; give its range, or put it on 0 to 100"
+        )
+    return 0, next((top for top in (1, 10) if most <= top), 100)

@@ -31,6 +31,7 @@ class Options(BaseModel):
     quick: bool = False  # compare that one with the constants only
     voice_labels: str = ""  # annotations where there are some, unless this says otherwise
     label_column: str = ""
+    label_range: tuple[float, float] | None = None
     rehearsals: bool = False
     shuffle: int | None = None  # a seed: the labels are shuffled, and no model is kept
     jobs: int | None = None

@@ -3,14 +3,15 @@
 import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from processing.baselines import WINDOW_S
-from processing.body_scoring import BodyScorer
+from processing.baselines import WINDOW_S, Rest
+from processing.body_scoring import BodyScorer, mean_features
 from processing.features import body
 from processing.features.voice import VoiceUnavailableError
 from processing.fusing import FRESH_S
@@ -52,26 +53,48 @@ class Found:
         self.simulated |= other.simulated
 
 
-def examples_in(recording: Recording, phases: Sequence[Phase], baseline: Span | None) -> Found:
-    """By the scorers themselves, so that a model learns from just what it will be given."""
-    found = Found(simulated="simulated" in recording.origins())
-    names = body.names_for(recording.streams())
-    bodily, vocal = BodyScorer(recording, baseline), VoiceScorer(recording, baseline)
+Resting = tuple[Floats, Floats | None]  # the body's features, and the voice's
+
+
+def resting_in(recording: Recording, baseline: Span) -> Resting:
+    names, voice = body.names_for(recording.streams()), None
+    with suppress(VoiceUnavailableError):  # `examples_in` says so
+        voice = VoiceScorer(recording, baseline).baseline_at(baseline[1], baseline[1] + 2)
+    return _in_place(
+        mean_features(recording, Rest((baseline,)), names) if names else None, names
+    ), voice
+
+
+def examples_in(recording: Recording, phases: Sequence[Phase], resting: Resting | None) -> Found:
+    """By the scorers themselves, so that a model learns from just what it will be given.
+
+    With no `resting`, the baselines are the session's own.
+    """
+    found = Found(notes=[*recording.warnings()], simulated="simulated" in recording.origins())
+    names, bodily, vocal = (
+        body.names_for(recording.streams()),
+        BodyScorer(recording),
+        VoiceScorer(recording),
+    )
     for phase in phases:
         example = partial(phase.example, recording.path)
         for end_s in _window_ends_s(phase) if names else ():
             if (values := bodily.features_at(end_s, names)) is not Reason.MOVING:
-                resting = bodily.resting_features(end_s, names)
-                found.body.append(
-                    example(end_s, _in_place(values, names), _in_place(resting, names))
+                own = (
+                    resting[0]
+                    if resting
+                    else _in_place(bodily.resting_features(end_s, names), names)
                 )
+                found.body.append(example(end_s, _in_place(values, names), own))
         try:
             for spoken in _spoken_in(phase, vocal):
+                usual = resting[1] if resting else vocal.baseline_at(spoken.end_s, spoken.known_s)
                 if spoken.values is not None:
-                    resting = vocal.baseline_at(spoken.end_s, spoken.known_s)
-                    found.voice.append(example(spoken.end_s, spoken.values, resting))
+                    found.voice.append(example(spoken.end_s, spoken.values, usual))
         except VoiceUnavailableError as error:
-            found.notes = [str(error)]
+            found.extend(Found(notes=[str(error)]))
+    if not (found.body or found.voice):
+        found.notes = [*found.notes, f"{recording.path.name} has no labelled minute or speech."]
     return found
 
 

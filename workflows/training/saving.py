@@ -6,7 +6,7 @@ from processing.model_set import MODEL_SUFFIX
 from study.copying import replacing
 from study.documents import cannot_write, write_document
 from study.errors import StresslabError
-from study.folder import Study
+from study.folder import Study, check_disk
 from workflows.models import report_of, unused_model_file
 from workflows.progress import Progress, part_of
 from workflows.training import rendering, report
@@ -17,6 +17,7 @@ from workflows.training.train import train
 def train_and_save(options: Options, progress: Progress) -> tuple[str, list[Path]]:
     """The report as text, and the files: the model, unless labels were shuffled, and the page."""
     model_file = _destination(options)
+    check_disk(model_file.parent)
     training = train(options, part_of(progress, 0, 0.95))
     page = rendering.as_html(blocks := list(report.blocks(training)))
     model = training.model() if options.shuffle is None else None

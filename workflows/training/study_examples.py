@@ -26,11 +26,15 @@ def session_tasks(study: Study, *, rehearsals: bool) -> list[Callable[[], Found]
     return [partial(_from_session, path, rehearsals) for path in study.sessions()]
 
 
-def annotation_tasks(study: Study, *, rehearsals: bool) -> tuple[list[Callable[[], Found]], str]:
-    """One for each recording with rated turns; and what was rated."""
+def annotation_tasks(
+    study: Study, *, rehearsals: bool, any_scale: bool
+) -> tuple[list[Callable[[], Found]], str]:
+    """One for each recording with rated turns; and what was rated. A model is shown as stress."""
     if not (study.folder / PROJECT_FILE).exists():
         return [], ""
     results, by_track = results_of(Project(study.folder)), defaultdict(list)
+    if not (any_scale or re.search("(?i)stress|arousal", results.scale.name)):
+        return [], ""
     for result in results.turns:
         track, scale = result.track, results.scale
         if result.merged and track.channels and (rehearsals or not track.simulated):
@@ -73,8 +77,7 @@ def _from_turns(study: Study, track: Track, turns: Sequence[tuple[Turn, float]])
             )[0]
             phase = Phase(_person(track, turn), track.step, label, [(turn.start_s, turn.end_s)])
             if values is not None:
-                own = baseline if phase.person == track.participant else None
-                found.voice.append(phase.example(Path(track.name), turn.end_s, values, own))
+                found.voice.append(phase.example(Path(track.name), turn.end_s, values, baseline))
     except StresslabError as error:
         found.notes.append(str(error))
     return found
@@ -82,9 +85,11 @@ def _from_turns(study: Study, track: Track, turns: Sequence[tuple[Turn, float]])
 
 def _person(track: Track, turn: Turn) -> str:
     """The same name is the same person. With none, a recording's or a channel's speaker is one."""
+    if track.participant:  # whatever its turns are called, it is held out with its session
+        return track.participant
     if turn.speaker and not re.fullmatch(r"Channel \d", turn.speaker):
-        return turn.speaker
-    return track.participant or f"{track.name} {turn.speaker}".strip()
+        return turn.speaker.casefold()
+    return f"{track.name} {turn.speaker}".strip()
 
 
 def _speaking_baseline(study: Study, track: Track) -> Floats | None:

@@ -3,6 +3,9 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import compress
+
+import numpy as np
 
 from processing.features import body, voice
 from processing.learning import methods
@@ -94,7 +97,14 @@ def train(options: Options, progress: Progress = unwatched) -> Training:
             with training.trying():
                 parts["voice"] = _voice(examples, labels, options, part_of(progress, 0.85, 0.95))
     if not parts:
-        raise TooLittleError(" ".join(reversed(training.notes)))
+        raise TooLittleError(
+            " ".join(training.notes[::-1][:4]) or "There are no annotators’ ratings to learn from."
+        )
+    for part, comparison in parts.items():
+        if options.baseline and not comparison.chosen.relative:
+            training.notes.append(
+                f"Too few people have a baseline, so the {part} is read without one."
+            )
     if len(parts) == 2:
         with training.trying():
             parts["fusion"] = compare_fusions(
@@ -122,7 +132,7 @@ def _gather(options: Options, progress: Progress) -> _Gathered:
         gathered = _Gathered(run(sessions, part_of(progress, 0, 0.8)), "self-reports of stress")
         if options.voice_labels != "self-reports":
             turns, gathered.annotations = study_examples.annotation_tasks(
-                study, rehearsals=rehearsals
+                study, rehearsals=rehearsals, any_scale=bool(options.voice_labels)
             )
             gathered.annotated = run(turns, part_of(progress, 0.8, 1))
         return gathered
@@ -135,19 +145,21 @@ def _gather(options: Options, progress: Progress) -> _Gathered:
         raise StresslabError(
             f"{source} is neither a study nor a labels.csv, nor a folder with one."
         )
-    rows, labels = labels_file.read_labels(table, options.label_column)
+    rows, labels = labels_file.read_labels(table, options.label_column, options.label_range)
     return _Gathered(run(labels_file.tasks_for(rows), progress), labels)
 
 
 def _body(examples: Examples, labels: str, options: Options, progress: Progress) -> Comparison:
-    check_enough(examples, "whole minutes of clean body signals", relative=False)
+    what = "whole minutes of clean body signals"
+    check_enough(examples, what, relative=False)
     present = tuple(m for m in MODALITIES if m in body.modalities_of(examples.known_names()))
     if lacking := set(options.modalities) - set(present):
         raise StresslabError(
             f"The recordings have no {min(lacking)} signal; leave that modality out."
         )
-    relative = options.baseline and has_baselines(examples)
     wanted = tuple(m for m in present if m in (options.modalities or present))
+    check_enough(examples := _as_scored(examples, wanted), what, relative=False)
+    relative = options.baseline and has_baselines(examples)
     chosen = Method(options.learner, wanted, options.selection, relative)
     still = tuple(m for m in wanted if m != "motion")
     headline = [chosen, replace(chosen, modalities=still)] if still else [chosen]
@@ -174,6 +186,17 @@ def _body(examples: Examples, labels: str, options: Options, progress: Progress)
     return compare(
         Comparison(examples, labels, chosen, headline), others, headline, options.jobs, progress
     )
+
+
+def _as_scored(examples: Examples, modalities: Sequence[str]) -> Examples:
+    """With nothing left in the rows, and the baselines, that a model of these could not use."""
+    read = [body.GROUP_OF[name].modality in modalities for name in examples.names]
+    names = list(compress(examples.names, read))
+    values, baselines = (
+        np.where(body.suffices(names, table[:, read])[:, np.newaxis], table, np.nan)
+        for table in (examples.values, examples.baselines)
+    )
+    return replace(examples, values=values, baselines=baselines)
 
 
 def _voice(examples: Examples, labels: str, options: Options, progress: Progress) -> Comparison:

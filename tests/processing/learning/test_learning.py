@@ -80,9 +80,10 @@ def test_plain_predictors_agree_with_the_libraries_that_fitted_them(examples, ro
 
 @pytest.mark.parametrize("name", SELECTORS)
 def test_each_selection_finds_the_features_that_matter(examples, rows, name):
+    rows = np.c_[rows, np.random.default_rng(1).normal(size=(len(rows), 32))]
     chosen = set(SELECTORS[name](rows, examples).tolist())
     assert {0, 2} <= chosen
-    assert len(chosen) <= 5
+    assert len(chosen) <= 24
 
 
 EVERY_KIND = [

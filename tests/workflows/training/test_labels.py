@@ -1,10 +1,13 @@
+import numpy as np
 import pandas as pd
 import pytest
 
+from processing.body_scoring import BodyScorer
 from processing.learning.methods import Method
 from study.annotation.project import Project
 from study.errors import StresslabError
 from tests.annotating import rate_all, staff, take_in
+from tests.signals import breathing_heart, intervals_of, recording_of
 from tests.voices import clips_of
 from workflows.annotation.editing import TurnEditor
 from workflows.training import rendering, report
@@ -44,7 +47,8 @@ def test_labels_however_they_were_saved(tmp_path, text):
         ("subject", "who", "no subject column"),
         ("end_s", "until", "no end_s column"),
         (",200,", ",20,", "line 3, the phase does not have a start before"),
-        (",1\n", ",-3\n", "line 3, stress is not from 0 to 100"),
+        (",1\n", ",-3\n", "line 3, stress is not from 0 to 1"),
+        (",1\n", ",4\n", "could run to 5, 7 or 10"),
         (",1\n", ",lots\n", 'line 3, "lots" in stress is not a number'),
     ],
 )
@@ -101,7 +105,10 @@ def test_a_voice_model_learns_from_merged_annotations(study, shared):
     angry = {}
     for track, clip in zip(project.tracks(), clips.itertuples(), strict=True):
         editor = TurnEditor(project, track)
-        angry[editor.name_speaker(editor.turns[0], clip.speaker, False).id] = clip.label == "anger"
+        speaker = (
+            f"Actor {clip.speaker}".swapcase() if clip.label == "anger" else f"Actor {clip.speaker}"
+        )
+        angry[editor.name_speaker(editor.turns[0], speaker, False).id] = clip.label == "anger"
     staff(project, "Ana")
     rate_all(project, "Ana", lambda turn: ([50], 80 if angry[turn.id] else 15))
     model = train(Options(source=study.folder, voice_learner="gaussian-process", jobs=1)).model()
@@ -109,3 +116,43 @@ def test_a_voice_model_learns_from_merged_annotations(study, shared):
     assert (model.body, model.voice.relative, len(card.people)) == (None, False, 10)
     assert card.beats_constant
     assert "annotators" in card.learned_from
+
+
+def test_the_baseline_is_a_rest_wherever_it_lies(shared, tmp_path):
+    """Last in its recording, or in a file of its own."""
+    lines = {"joined": [], "apart": []}
+    for person in range(5):
+        rest, task = breathing_heart(150, 60 + person), breathing_heart(130, 80 + 2 * person)
+        for name, lengths_ms in (("both", np.r_[task, rest]), ("task", task), ("rest", rest)):
+            np.savetxt(tmp_path / f"{name}{person}.csv", lengths_ms, header="rr_ms", comments="")
+        lines["joined"] += [
+            f"{person},both{person}.csv,a,0,128,1",
+            f"{person},both{person}.csv,b,132,278,0",
+        ]
+        lines["apart"] += [
+            f"{person},task{person}.csv,a,0,128,1",
+            f"{person},rest{person}.csv,b,0,148,0",
+        ]
+    for rows in lines.values():
+        (path := tmp_path / "labels.csv").write_text("\n".join([CLEAN.split()[0], *rows]))
+        examples = train(Options(source=path, quick=True, jobs=1)).parts["body"].examples
+        rises_bpm = examples.table(relative=True)[:, 0]
+        assert rises_bpm[examples.labels == 1].min() > 19
+        assert np.abs(rises_bpm[examples.labels == 0]).max() < 1
+
+
+def test_a_code_for_a_missing_label_is_named(shared, tmp_path):
+    table, path = labels_for(shared, tmp_path, 10)
+    table.loc[5, "stress"] = 99
+    table.to_csv(path)
+    with pytest.raises(StresslabError, match="line 7, stress is not from 0 to 1"):
+        read_labels(path)
+
+
+def test_a_trained_model_gives_a_stuck_strap_no_score(shared, tmp_path):
+    table, path = labels_for(shared, tmp_path, 8)
+    table.to_csv(path)
+    model = train(Options(source=path, quick=True, jobs=1)).model().body
+    scorer = BodyScorer(recording_of(intervals_of([*breathing_heart(130, 65), *[600] * 200])))
+    assert scorer.score_at(125, model).stress < 50
+    assert scorer.score_at(240, model).reason == "flat signal, no beats"
