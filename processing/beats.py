@@ -26,10 +26,22 @@ def _samples(seconds: float) -> int:
 
 
 _MAINS = np.vstack([signal.tf2sos(*signal.iirnotch(hz, 4, fs=RATE_HZ)) for hz in (50, 60)])
-_SHAPE_BAND = ZeroPhase(
-    np.vstack([signal.butter(2, (3, 35), "band", fs=RATE_HZ, output="sos"), _MAINS])
-)
-_QRS_BAND = ZeroPhase(signal.butter(2, (5, 26), "band", fs=RATE_HZ, output="sos"))
+
+
+class Bands:
+    """The filter that keeps a beat's shape, and the one that keeps its QRS complex."""
+
+    def __init__(self, shape_hz: tuple[int, int], qrs_hz: tuple[int, int]) -> None:
+        shape, qrs = (
+            signal.butter(2, hz, "band", fs=RATE_HZ, output="sos") for hz in (shape_hz, qrs_hz)
+        )
+        self.shape, self.qrs = ZeroPhase(np.vstack([shape, _MAINS])), ZeroPhase(qrs)
+
+
+_USUAL_BANDS = Bands((3, 35), (5, 26))
+# Electrode motion lies mostly below a beat's frequencies, and muscle noise above them.
+_OTHER_BANDS = Bands((8, 35), (12, 32)), Bands((3, 20), (4, 16))
+_CLEAR_CONTRAST = 8
 
 _REFRACTORY = _samples(0.22)
 _T_WAVE_WITHIN = _samples(0.38)
@@ -48,14 +60,25 @@ class Candidates:
     polarity: int
 
 
-def find_candidates(ecg: Signal, polarity: int = 0) -> Candidates:
+def clearest_candidates(ecg: Signal, polarity: int) -> Candidates:
+    """In a noisy stretch, from whichever band its beats stand out of most."""
+
+    def contrast(beats: Candidates) -> float:
+        return float(np.median(beats.contrast)) if len(beats.contrast) else 0.0
+
+    if contrast(usual := find_candidates(ecg, polarity)) > _CLEAR_CONTRAST:
+        return usual
+    return max(usual, *(find_candidates(ecg, polarity, b) for b in _OTHER_BANDS), key=contrast)
+
+
+def find_candidates(ecg: Signal, polarity: int = 0, bands: Bands = _USUAL_BANDS) -> Candidates:
     """`polarity`, from the stretch before, settles which peak to take when R and S are alike."""
     nothing = Candidates(np.empty(0), np.empty(0), np.empty(0), polarity)
     if len(ecg) < 2 or ecg.times_s[-1] - ecg.times_s[0] < 2 or np.ptp(ecg.values) == 0:
         return nothing
     start_s, even = _evenly(ecg)
-    shape = _SHAPE_BAND(even, mirrored=RATE_HZ)
-    qrs = _QRS_BAND(shape, mirrored=_samples(0.1))
+    shape = bands.shape(even, mirrored=RATE_HZ)
+    qrs = bands.qrs(shape, mirrored=_samples(0.1))
     envelope = np.sqrt(np.abs(ndimage.uniform_filter1d(qrs * qrs, _samples(0.09), mode="constant")))
 
     peaks = signal.find_peaks(envelope, distance=_REFRACTORY)[0]

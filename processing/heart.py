@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import ndimage
 
-from processing.beats import LOWEST_RATE_HZ, Candidates, find_candidates
+from processing.beats import LOWEST_RATE_HZ, Candidates, clearest_candidates, find_candidates
 from processing.intervals import LONGEST_MS, Intervals, Mask, normal_intervals
 from processing.reasons import Reason
 from study.errors import StresslabError
@@ -48,7 +48,7 @@ def measure_heart(recording: Recording, start_s: float, end_s: float) -> HeartWi
 
 
 def beat_times(recording: Recording) -> Iterator[Floats]:
-    """Every beat, premature ones included, a minute at a time. Noise yields none."""
+    """Every beat, premature ones included, a minute at a time. Hiss yields none."""
     if "ecg" not in recording.streams():
         if "rr" not in recording.streams():
             raise StresslabError(
@@ -62,7 +62,7 @@ def beat_times(recording: Recording) -> Iterator[Floats]:
     for start_s in np.arange(first_s, end_s, 60.0):
         ecg = recording.read("ecg", start_s - 8, start_s + 68)
         ecg = _without(ecg, _unchanging(ecg, _FLAT_FOR_S))
-        beats = find_candidates(ecg, polarity)
+        beats = clearest_candidates(ecg, polarity)
         polarity = beats.polarity
         stands_out = (_running_median(beats.contrast) > 3) | (_running_median(beats.likeness) > 0.9)
         nearest = np.searchsorted(ecg.times_s, beats.times_s).clip(max=len(ecg) - 1)
