@@ -15,7 +15,7 @@ from gui.plots.step_bands import StepBands
 from study.events import Step
 from study.scores import Score
 
-LEGEND = "━ predicted, 80% interval    ┄ body    ┈ voice    ◆ self-report"
+LEGEND = "━ predicted, 80% interval    – – body    ··· voice    ◆ self-report"
 _PARTS = {"body": ("good", Qt.PenStyle.DashLine), "voice": ("caution", Qt.PenStyle.DotLine)}
 
 
