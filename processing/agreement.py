@@ -7,8 +7,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import fdtri
 
-from processing.panel import Indices
-from study.signals import Floats
+from study.signals import Floats, Indices
 
 
 class Interval(NamedTuple):

@@ -13,9 +13,7 @@ from numpy.typing import NDArray
 from scipy import ndimage, signal
 
 from processing.filters import ZeroPhase
-from study.signals import Floats, Signal
-
-Indices = NDArray[np.intp]
+from study.signals import Floats, Indices, Signal
 
 RATE_HZ = 250  # every ECG is brought to this rate, so there is one set of filters
 LOWEST_RATE_HZ = 50

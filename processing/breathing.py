@@ -11,8 +11,7 @@ from scipy import ndimage, signal
 
 from processing.filters import ZeroPhase
 from processing.intervals import Intervals
-from processing.panel import Indices
-from study.signals import Floats, Signal
+from study.signals import Floats, Indices, Signal
 
 _RATE_HZ = 25
 _BAND = ZeroPhase(signal.butter(2, (0.05, 1), "band", fs=_RATE_HZ, output="sos"))

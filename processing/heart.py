@@ -8,11 +8,11 @@ import numpy as np
 from scipy import ndimage
 
 from processing.beats import LOWEST_RATE_HZ, Candidates, clearest_candidates, find_candidates
-from processing.intervals import LONGEST_MS, Intervals, Mask, normal_intervals
+from processing.intervals import LONGEST_MS, Intervals, normal_intervals
 from processing.reasons import Reason
 from study.errors import StresslabError
 from study.recording import Recording
-from study.signals import Floats, Signal
+from study.signals import Floats, Mask, Signal
 
 HEART_CHANNELS = ("ecg", "rr")
 

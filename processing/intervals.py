@@ -4,12 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import ndimage
 
-from study.signals import Floats
-
-Mask = NDArray[np.bool_]
+from study.signals import Floats, Mask
 
 _SHORTEST_MS, LONGEST_MS = 270.0, 2000.0  # 222 and 30 beats a minute
 

@@ -1,6 +1,6 @@
 """Merging raters' traces: by plain mean, and corrected for lag and weighted by agreement.
 
-docs/annotation.md gives the method, and docs/figures.md what each part of it gains.
+docs/annotation.md gives the method, and docs/figures.md how well it does.
 """
 
 from collections.abc import Mapping, Sequence
@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from processing.agreement import pairwise_cccs
-from processing.panel import Indices, Panel, means, ratio
+from processing.panel import Panel, means, ratio
 from processing.reaction_lag import SCATTER, best_lag_s, movements
 from study.annotation.trace import FRAME_S, TAIL_S, on_frame
-from study.signals import Floats
+from study.signals import Floats, Indices
 
 # A rater's own lag changes much from task to task, so it is believed only as evidence builds up.
 # These say how many seconds of rating beside others each other source of knowledge is worth.

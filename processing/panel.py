@@ -7,9 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from study.signals import Floats
-
-Indices = NDArray[np.intp]
+from study.signals import Floats, Indices
 
 
 @dataclass(frozen=True)

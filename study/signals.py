@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 Samples = NDArray[np.float32]  # of sound, between -1 and 1
 Span = tuple[float, float]
 Origin = Literal["measured", "replayed", "simulated"]

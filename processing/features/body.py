@@ -14,10 +14,10 @@ from processing.features import variability
 from processing.features.motion import AXES, STATISTICS, motion_features
 from processing.features.variability import Features
 from processing.heart import HEART_CHANNELS, MOST_LOST_SHARE, HeartWindow, measure_heart
-from processing.intervals import Intervals, Mask
+from processing.intervals import Intervals
 from processing.reasons import Reason
 from study.recording import Recording
-from study.signals import Floats, Signal
+from study.signals import Floats, Mask, Signal
 
 STEP_S = 30.0  # between windows, which so overlap by half
 

@@ -9,9 +9,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from study.signals import Floats
+from study.signals import Floats, Mask
 
-Mask = NDArray[np.bool_]
 Words = NDArray[np.str_]
 
 
@@ -72,6 +71,10 @@ class Examples:
         people = np.unique(self.people, return_inverse=True)[1]
         weights = 1 / (sizes[occasions] * np.bincount(people[firsts])[people])
         return np.asarray(weights / weights.mean(), np.float64)
+
+    @property
+    def mean_label(self) -> float:
+        return float(np.average(self.labels, weights=self.weights))
 
     def person_folds(self, most: int, seed: int = 0) -> list[Mask]:
         """For each fold, the rows that it holds out. No person is in two."""

@@ -13,8 +13,7 @@ from processing.learning.model import Estimator, Inputs, Member
 from processing.learning.predictors import Linear, Predictor
 from processing.learning.ridge import RidgeSearch
 from processing.learning.selection import SELECTORS, principal_axes
-from processing.panel import Indices
-from study.signals import Floats
+from study.signals import Floats, Indices
 
 AROUSAL_FEATURES = (
     "F0semitoneFrom27.5Hz_sma3nz_percentile20.0",
@@ -41,12 +40,12 @@ class Fitter:
 
     def predict(self, method: Method, others: Examples) -> Floats:
         examples = self._examples
-        mean = float(np.average(examples.labels, weights=examples.weights))
+        mean = examples.mean_label
         if method.learner == CONSTANT:
             return np.full(len(others), mean)
         if method.learner == TASK_MEAN:
             own = {task: examples[examples.tasks == task] for task in set(examples.tasks)}
-            means = {task: np.average(e.labels, weights=e.weights) for task, e in own.items()}
+            means = {task: e.mean_label for task, e in own.items()}
             return np.array([means.get(task, mean) for task in others.tasks])
         return self._estimator(method).predict(others.table(relative=method.relative))
 
@@ -84,7 +83,7 @@ class Fitter:
             inputs, examples = self._inputs_for(method), self._examples
             rows = inputs.of(examples.table(relative=method.relative))
             if not inputs.columns:
-                mean = float(np.average(examples.labels, weights=examples.weights))
+                mean = examples.mean_label
                 predictor: Predictor = Linear(intercept=mean, slopes=np.zeros(0))
             else:
                 predictor = LEARNERS["linear" if method.learner == DEFAULT else method.learner](

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from processing.learning.examples import Mask
+from study.signals import Mask
 
 POPULATION, GENERATIONS = 30, 12
 

@@ -8,12 +8,12 @@ import numpy as np
 from scipy import stats
 
 from processing.agreement import Interval
-from processing.learning.examples import Examples, Mask
+from processing.learning.examples import Examples
 from processing.learning.fitting import Fitter
 from processing.learning.methods import CONSTANT, TASK_MEAN, Method
 from processing.learning.model import Card
 from processing.panel import means
-from study.signals import Floats
+from study.signals import Floats, Mask
 
 _LEAST_GAIN = 0.02  # a hair's difference that is the same for everyone is still no gain
 

@@ -52,7 +52,7 @@ def linear_svm(rows: Floats, examples: Examples) -> Linear:
 def gaussian_process(rows: Floats, examples: Examples) -> Kernel:
     """The length scale is two rows' usual distance; a quarter of the variance counts as noise."""
     rows, examples = _thinned(rows, examples)
-    mean, length = np.average(examples.labels, weights=examples.weights), np.sqrt(2 * rows.shape[1])
+    mean, length = examples.mean_label, np.sqrt(2 * rows.shape[1])
     process = GaussianProcessRegressor(RBF(length), alpha=0.33 / examples.weights, optimizer=None)
     heights = process.fit(rows, examples.labels - mean).alpha_
     return Kernel(intercept=mean, gamma=0.5 / length**2, points=rows.round(4), heights=heights)
@@ -100,7 +100,7 @@ _BOOSTING = {"max_depth": 3, "max_bin": 32, "nthread": 1}
 
 def booster_for(rows: Floats, examples: Examples) -> tuple[xgboost.Booster, float]:
     """Shallower and slower than XGBoost's defaults, which learn a few people by heart."""
-    mean = float(np.average(examples.labels, weights=examples.weights))
+    mean = examples.mean_label
     options = {"eta": 0.06, "min_child_weight": 3, "colsample_bytree": 0.5, "base_score": mean}
     data = xgboost.DMatrix(rows, examples.labels, weight=examples.weights, nthread=1)
     return xgboost.train(_BOOSTING | options, data, _TREES), mean

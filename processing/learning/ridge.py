@@ -7,8 +7,7 @@ import numpy as np
 
 from processing.learning.examples import Examples
 from processing.learning.predictors import Linear
-from processing.panel import Indices
-from study.signals import Floats
+from study.signals import Floats, Indices
 
 # Per unit of weight, on features with a variance of 1. The last leaves little but the constant.
 PENALTIES = (0.003, 0.03, 0.3, 3.0, 30.0, 1000.0)

@@ -13,8 +13,7 @@ from sklearn.metrics import mutual_info_score
 from processing.learning import genetic
 from processing.learning.examples import Examples
 from processing.learning.ridge import RidgeSearch
-from processing.panel import Indices
-from study.signals import Floats
+from study.signals import Floats, Indices
 
 _PENALTY = 0.1
 _COST_PER_FEATURE = 0.003  # as a share of the error

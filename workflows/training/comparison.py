@@ -7,13 +7,13 @@ from functools import partial
 import numpy as np
 
 from processing.features import body
-from processing.learning.examples import Examples, Mask
+from processing.learning.examples import Examples
 from processing.learning.fitting import Fitter
 from processing.learning.judging import Verdict, card_for, fold_predictions, judge
 from processing.learning.methods import CONSTANT, TASK_MEAN, Method
 from processing.learning.model import Estimator
 from study.errors import StresslabError
-from study.signals import Floats
+from study.signals import Floats, Mask
 from workflows.parallel import in_parallel
 from workflows.progress import Progress
 from workflows.wording import counted

@@ -63,7 +63,7 @@ def train_voice_model(folder: Path) -> TrainedModel:
         predictions[scored] = [
             model.score(row)[0] / 100 for row in arousal_inputs(examples[scored])
         ]
-        constants[fold] = np.average(others.labels, weights=others.weights)
+        constants[fold] = others.mean_label
     verdict, constant = (judge(examples, values, constants) for values in (predictions, constants))
     method, source = (
         "Logistic model of pitch and spectral balance, less the baseline",
