@@ -21,7 +21,8 @@ def record(
     seconds: Annotated[float | None, typer.Option(min=0.1, help="Otherwise until Ctrl+C.")] = None,
 ) -> None:
     """Record with no protocol and no window, and print the session's path."""
-    from study.folder import Study, check_code
+    from study.folder import Study
+    from study.participant import check_code
     from workflows.record import record as record_session
 
     check_code(participant)

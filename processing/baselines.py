@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from study.events import BaselineRole
+from study.events import EXCLUDED, BaselineRole
 from study.recording import Recording
 from study.signals import Span
 
@@ -37,12 +37,23 @@ class Rest:
         ]
 
 
+def first_minute(start_s: float, end_s: float) -> Span:
+    """Of a rest; or all of it, if what is left over would be too little to judge."""
+    return start_s, start_s + WINDOW_S if end_s - start_s >= WINDOW_S + 45 else end_s
+
+
+def unguided_baseline(recording: Recording) -> Span:
+    rest = next((s for s in recording.steps() if s.baseline and s.outcome != EXCLUDED), None)
+    rest = rest or next((s for s in recording.steps() if s.label == 0), None)
+    return first_minute(rest.start_s, rest.end_s or math.inf) if rest else (0.0, WINDOW_S)
+
+
 def rests_before(
     recording: Recording, time_s: float, role: BaselineRole, stated: Span | None
 ) -> list[Rest]:
-    """Those that have ended, latest first. Without a protocol, it is the first minute."""
+    """Those that have ended, latest first. Without a protocol, it is the first minute of rest."""
     if stated or not recording.guided:
-        rests = [Rest((stated or (0.0, WINDOW_S),))]
+        rests = [Rest((stated or unguided_baseline(recording),))]
     else:
         # One that was ended early serves; one that was broken off to start over does not.
         steps = (s for s in recording.steps() if s.outcome in ("completed", "skipped"))

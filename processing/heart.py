@@ -11,7 +11,7 @@ from processing.beats import LOWEST_RATE_HZ, Candidates, clearest_candidates, fi
 from processing.intervals import LONGEST_MS, Intervals, normal_intervals
 from processing.reasons import Reason
 from study.errors import StresslabError
-from study.recording import Recording
+from study.recording import BeatFixes, Recording
 from study.signals import Floats, Mask, Signal
 
 HEART_CHANNELS = ("ecg", "rr")
@@ -23,12 +23,14 @@ _FLAT_FOR_S = 1.5
 _CLIPPED_FOR_S = 0.01
 _BRIDGED_GAP_S = 0.02  # too short to hide a beat
 _FILTER_RINGING_S = 0.08
+_BY_HAND = 1e6  # the contrast of a beat that an analyst added
 
 
 @dataclass(frozen=True)
 class HeartWindow:
     intervals: Intervals
     problem: Reason | None = None
+    found: int = 0  # intervals, with those that were not normal
 
 
 def measure_heart(recording: Recording, start_s: float, end_s: float) -> HeartWindow:
@@ -43,7 +45,7 @@ def measure_heart(recording: Recording, start_s: float, end_s: float) -> HeartWi
             if name == "rr":
                 return _from_intervals(signal, end_s - start_s)
             _check_rate(recording)
-            return _from_ecg(signal, end_s - start_s)
+            return _from_ecg(signal, end_s - start_s, recording.beat_fixes())
     return HeartWindow(Intervals.joined(), Reason.MISSING if started else Reason.NO_HEART_SIGNAL)
 
 
@@ -62,9 +64,10 @@ def beat_times(recording: Recording) -> Iterator[Floats]:
     for start_s in np.arange(first_s, end_s, 60.0):
         ecg = recording.read("ecg", start_s - 8, start_s + 68)
         ecg = _without(ecg, _unchanging(ecg, _FLAT_FOR_S))
-        beats = clearest_candidates(ecg, polarity)
+        beats = _fixed(clearest_candidates(ecg, polarity), recording.beat_fixes(), ecg)
         polarity = beats.polarity
         stands_out = (_running_median(beats.contrast) > 3) | (_running_median(beats.likeness) > 0.9)
+        stands_out |= beats.contrast == _BY_HAND
         nearest = np.searchsorted(ecg.times_s, beats.times_s).clip(max=len(ecg) - 1)
         recorded = ecg.times_s[nearest] - beats.times_s < _BRIDGED_GAP_S
         # Neighbouring minutes may place a beat at their border a hair apart.
@@ -74,6 +77,20 @@ def beat_times(recording: Recording) -> Iterator[Floats]:
         if len(times_s := beats.times_s[stands_out & recorded & own]):
             last_beat_s = times_s[-1]
             yield times_s
+
+
+def _fixed(beats: Candidates, fixes: BeatFixes, ecg: Signal) -> Candidates:
+    if not (len(fixes.removed_s) and len(ecg)):
+        return beats
+    kept = fixes.spares(beats.times_s)
+    added_s = fixes.added_s[slice(*fixes.added_s.searchsorted(ecg.times_s[[0, -1]]))]
+    places = beats.times_s[kept].searchsorted(added_s)
+    return Candidates(
+        np.insert(beats.times_s[kept], places, added_s),
+        np.insert(beats.contrast[kept], places, _BY_HAND),
+        np.insert(beats.likeness[kept], places, 1),
+        beats.polarity,
+    )
 
 
 def _check_rate(recording: Recording) -> None:
@@ -93,7 +110,7 @@ def _from_intervals(rr: Signal, span_s: float) -> HeartWindow:
     return _judged(rr.values, measured & ~after_loss, lost_s, span_s)
 
 
-def _from_ecg(ecg: Signal, span_s: float) -> HeartWindow:
+def _from_ecg(ecg: Signal, span_s: float, fixes: BeatFixes) -> HeartWindow:
     flat = _unchanging(ecg, _FLAT_FOR_S)
     lost_s = {Reason.MISSING: span_s - _present_s(ecg)}
     lost_s[Reason.FLAT] = flat.sum() * ecg.stream.period_s
@@ -101,7 +118,7 @@ def _from_ecg(ecg: Signal, span_s: float) -> HeartWindow:
     clipped_s = ecg.times_s[_clipped(ecg)]
     lost_s[Reason.CLIPPED] = len(np.unique(np.floor(clipped_s)))
 
-    beats = find_candidates(ecg)
+    beats = _fixed(find_candidates(ecg), fixes, ecg)
     starts_s, ends_s = beats.times_s[:-1], beats.times_s[1:]
     broken = np.flatnonzero(np.diff(ecg.times_s) > _BRIDGED_GAP_S + ecg.stream.period_s)
     gaps_begun = np.searchsorted(ecg.times_s[broken], ends_s + _FILTER_RINGING_S)
@@ -121,14 +138,14 @@ def _judged(
     lengths_ms: Floats, measured: Mask, lost_s: dict[Reason, float], span_s: float
 ) -> HeartWindow:
     intervals = normal_intervals(lengths_ms, measured)
-    worst = max(lost_s, key=lost_s.__getitem__)
+    worst, problem = max(lost_s, key=lost_s.__getitem__), None
     if sum(lost_s.values()) > MOST_LOST_SHARE * span_s:
-        return HeartWindow(intervals, worst)
-    if len(intervals) < _LEAST_NORMAL_SHARE * measured.sum() or _erratic(lengths_ms[measured]):
-        return HeartWindow(intervals, Reason.IRREGULAR)
-    if intervals.covered_s() < span_s / 4:
-        return HeartWindow(intervals, worst if lost_s[worst] > 3 else Reason.IRREGULAR)
-    return HeartWindow(intervals)
+        problem = worst
+    elif len(intervals) < _LEAST_NORMAL_SHARE * measured.sum() or _erratic(lengths_ms[measured]):
+        problem = Reason.IRREGULAR
+    elif intervals.covered_s() < span_s / 4:
+        problem = worst if lost_s[worst] > 3 else Reason.IRREGULAR
+    return HeartWindow(intervals, problem, len(lengths_ms))
 
 
 def _erratic(lengths_ms: Floats) -> bool:

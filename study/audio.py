@@ -12,9 +12,9 @@ import soxr
 
 from study.copying import checksum
 from study.errors import StresslabError
-from study.events import Step
+from study.events import EXCLUDED, Step
 from study.recording import Recording
-from study.session.reader import Session
+from study.session.corrected import CorrectedSession
 from study.session.schema import SUFFIX as SESSION_SUFFIX
 from study.signals import SIMULATED, Samples
 
@@ -49,11 +49,11 @@ def audio_in(path: Path) -> list[Audio]:
     """A sound file, or each step of a session in which the voice was recorded."""
     if path.suffix.lower() != SESSION_SUFFIX:
         return [open_audio_file(path)]
-    with Session(path) as session:
+    with CorrectedSession(path) as session:
         if "audio" not in session.streams():
             return []
         first_s, last_s = session.extent("audio")
-        steps = [step for step in session.steps() if step.microphone]
+        steps = [step for step in session.steps() if step.microphone and step.outcome != EXCLUDED]
         spans = [(s, s.start_s, min(last_s, s.end_s or last_s)) for s in steps]
         simulated = SIMULATED * (session.streams()["audio"].origin == "simulated")
         return [
@@ -63,12 +63,14 @@ def audio_in(path: Path) -> list[Audio]:
                 1,
                 end_s - start_s,
                 partial(_session_blocks, path, start_s, end_s),
-                partial(str, f"{session.header.participant} {session.started_at} {start_s}"),
+                partial(str, f"{path.stem} {session.created_at} {_step_suffix(step)}"),
                 start_s,
                 step,
                 session.header.participant,
             )
-            for step, start_s, end_s in (spans if session.guided else [(None, first_s, last_s)])
+            for step, start_s, end_s in (
+                spans if session.guided or steps else [(None, first_s, last_s)]
+            )
             if session.covered_s("audio", start_s, end_s) >= _SHORTEST_AUDIO_S
         ]
 
@@ -135,7 +137,7 @@ def _step_suffix(step: Step | None) -> str:
 
 
 def _session_blocks(path: Path, start_s: float, end_s: float) -> Iterator[Samples]:
-    with Session(path) as session:
+    with CorrectedSession(path) as session:
         for block in gapless(session, start_s, end_s, _BLOCK_S):
             yield block[:, np.newaxis]
 

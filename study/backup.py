@@ -10,7 +10,8 @@ from study.annotation.backup import back_up_project, restore_project
 from study.copying import checksum, copy_verified, set_aside
 from study.documents import read_document
 from study.errors import StresslabError
-from study.folder import Participant, Settings, Study, check_disk
+from study.folder import Settings, Study, check_disk
+from study.participant import Participant
 from study.session.reader import Session
 
 _DOCUMENTS = ("study.json", "sub-*/participant.json", "protocols/*.toml", "models/[!.]*.*")
@@ -135,8 +136,8 @@ def _place_for(session: Session, study: Study, backup: Path) -> Path:
     """After a session is lost, a new one can get its name, and must not take its place."""
     copy = backup / session.path.relative_to(study.folder)
     with suppress(StresslabError), Session(copy) as other:
-        if other.started_at != session.started_at:
-            return copy.with_stem(f"{copy.stem}-{session.started_at:%Y%m%d-%H%M%S}")
+        if other.created_at != session.created_at:
+            return copy.with_stem(f"{copy.stem}-{session.created_at:%Y%m%d-%H%M%S}")
     return copy
 
 

@@ -16,6 +16,10 @@ def steady_s() -> float:
     return time.perf_counter()
 
 
+def wall_time() -> datetime:
+    return datetime.now().astimezone()
+
+
 class Clock(Protocol):
     def now_s(self) -> float: ...
 

@@ -3,7 +3,8 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,6 +12,11 @@ from pathlib import Path
 def checksum(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def fingerprint(files: Iterable[Path]) -> str:
+    """The same for the same files under any names."""
+    return hashlib.sha256(" ".join(sorted(map(checksum, files))).encode()).hexdigest()[:16]
 
 
 @contextmanager
@@ -25,6 +31,19 @@ def replacing(target: Path) -> Iterator[Path]:
         draft.replace(target)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def filling(folder: Path) -> Iterator[Path]:
+    """Gives a draft folder, whose content moves into this empty one if the block ends well."""
+    folder = folder.resolve()
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".export-", dir=folder.parent) as holder:
+        (draft := Path(holder, "draft")).mkdir()
+        yield draft
+        folder.mkdir(exist_ok=True)
+        for path in draft.iterdir():
+            path.rename(folder / path.name)
 
 
 def copy_verified(source: Path, target: Path) -> str:

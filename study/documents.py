@@ -35,6 +35,11 @@ def write_document(path: Path, document: BaseModel, indent: int | None = 2) -> N
         raise cannot_write(path.parent, error) from error
 
 
+def check_empty(folder: Path) -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise StresslabError(f"{folder} is not empty; name a new folder, so that nothing is lost.")
+
+
 def cannot_write(folder: Path, error: OSError) -> StresslabError:
     return StresslabError(
         f"Nothing can be saved in {folder} ({error.strerror}); choose a folder you can write to."

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 Condition = Literal["rest", "neutral", "stress", "exercise"]
 BaselineRole = Literal["silent", "speaking"]
+EXCLUDED = "excluded"  # the outcome that an analyst’s correction gives an attempt
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,7 @@ class Step:
     out_of_range: bool = False  # the sensor's link is expected to drop
     outcome: str | None = None
     ratings: dict[str, int | None] = field(default_factory=dict)  # by scale; None is a skip
+    label: float | None = None  # the stress, from 0 to 1, that an imported table gave it
     pauses: list[tuple[float, float | None]] = field(default_factory=list)
 
     @property

@@ -12,11 +12,11 @@ from pydantic import BaseModel, Field
 
 from study.documents import cannot_write, read_document, write_document
 from study.errors import StresslabError
+from study.participant import PARTICIPANT_FILE, Participant, check_code
 from study.session.schema import SUFFIX
 
 PROJECT_FILE = Path("annotation", "project.sqlite")
 
-_CODE = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,31}")
 _VISIT = re.compile(rf"_visit-(\d+){re.escape(SUFFIX)}")
 _LEAST_FREE_BYTES = 200_000_000  # the longest shipped protocol takes about half of this
 
@@ -51,22 +51,6 @@ class Settings(BaseModel):
     publish_to_lsl: bool = False
     live_model: str | None = None  # the name of a file in the models folder; None for the shipped
     setup: Setup = Setup()
-
-
-class Participant(BaseModel):
-    format_version: Literal[1] = 1
-    code: str
-    age: int | None = None
-    sex: str | None = None
-    handedness: str | None = None
-    group: str | None = None
-
-
-def check_code(code: str) -> None:
-    if not _CODE.fullmatch(code):
-        raise StresslabError(
-            "Enter a participant code such as P01: up to 32 plain letters, digits, - or _."
-        )
 
 
 class Study:
@@ -115,7 +99,7 @@ class Study:
         self.settings, self._as_read = merged, merged.model_copy(deep=True)
 
     def codes(self) -> list[str]:
-        files = self.folder.glob("sub-*/participant.json")
+        files = self.folder.glob(f"sub-*/{PARTICIPANT_FILE}")
         return sorted(file.parent.name.removeprefix("sub-") for file in files)
 
     def participant(self, code: str) -> Participant | None:
@@ -123,20 +107,24 @@ class Study:
         known = next((c for c in self.codes() if c.lower() == code.lower()), None)
         if known is None:
             return None
-        return read_document(self._folder_of(known) / "participant.json", Participant)
+        return read_document(self._folder_of(known) / PARTICIPANT_FILE, Participant)
 
     def save_participant(self, participant: Participant) -> None:
-        write_document(self._folder_of(participant.code) / "participant.json", participant)
+        write_document(self._folder_of(participant.code) / PARTICIPANT_FILE, participant)
 
     def forget_participant(self, code: str) -> None:
         """Remove someone who was entered but never recorded. Anyone with data is left alone."""
         folder = self._folder_of(code)
-        if [file.name for file in folder.glob("*")] == ["participant.json"]:
+        if [file.name for file in folder.glob("*")] == [PARTICIPANT_FILE]:
             shutil.rmtree(folder)
 
     def sessions(self) -> list[Path]:
         folders = [*self.folder.glob("sub-*"), self._folder_of(None)]
         return sorted(path for folder in folders for path in folder.glob(f"*{SUFFIX}"))
+
+    @staticmethod
+    def owner_of(session: Path) -> str:
+        return session.parent.name.removeprefix("sub-")
 
     def next_visit(self, code: str | None) -> tuple[int, Path]:
         """The number and file of this participant's next session; with no code, of a rehearsal."""

@@ -5,10 +5,27 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
+
+import numpy as np
 
 from study.events import Step
-from study.signals import Origin, Signal, Span, Stream
+from study.signals import Floats, Mask, Origin, Signal, Span, Stream
+
+SAME_BEAT_S = 0.1  # two times this close are one beat, however it was found
+
+
+class BeatFixes(NamedTuple):
+    """The times, in order, at which an analyst added and removed heartbeats."""
+
+    added_s: Floats
+    removed_s: Floats
+
+    def spares(self, beats_s: Floats) -> Mask:
+        before, through = self.removed_s.searchsorted(
+            [beats_s - SAME_BEAT_S, beats_s + SAME_BEAT_S]
+        )
+        return np.asarray(before == through)
 
 
 class Recording(ABC):
@@ -42,6 +59,9 @@ class Recording(ABC):
 
     def steps(self) -> list[Step]:
         return []
+
+    def beat_fixes(self) -> BeatFixes:
+        return BeatFixes(np.empty(0), np.empty(0))
 
     def warnings(self) -> list[str]:
         """What anyone who opens this recording must be told."""

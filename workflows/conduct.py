@@ -9,7 +9,8 @@ from acquisition.sounds import check_music
 from protocol.definition import Protocol, load_protocol, parse_protocol, protocol_files
 from protocol.engine import Engine
 from study.errors import StresslabError
-from study.folder import Participant, Study
+from study.folder import Study
+from study.participant import Participant
 from study.session.reader import Session
 from workflows.recording import RunningRecording, claim_session, new_seed
 

@@ -39,7 +39,7 @@ def _summary(study: Study, path: Path) -> SessionSummary:
                 header.participant,
                 outcome(session),
                 header.visit,
-                session.started_at,
+                session.created_at,
                 header.protocol_name or "none",
                 session.end_s(),
                 origin_badge(session.origins()),

@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from study.errors import StresslabError
-from study.folder import Participant, Study
+from study.folder import Study
+from study.participant import Participant
 from study.session.reader import Session
 from workflows.recording import RunningRecording, claim_session
 

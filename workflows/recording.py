@@ -18,8 +18,9 @@ from acquisition.sensors import split_spec
 from study.clock import Clock, ManualClock, SystemClock
 from study.errors import StresslabError
 from study.events import Event
-from study.folder import Participant, Study, check_disk
+from study.folder import Study, check_disk
 from study.live import LiveSession, Ticket, recording_folder
+from study.participant import Participant
 from study.session.schema import Header
 from workflows.models import check_live_model
 

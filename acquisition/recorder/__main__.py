@@ -12,11 +12,11 @@ from acquisition.link import Ended
 from acquisition.recorder.loop import History, Recorder
 from acquisition.recorder.saver import Saver
 from acquisition.recorder.switchboard import Switchboard
-from acquisition.recorder.timekeeper import resume_time_s, wall_time
+from acquisition.recorder.timekeeper import resume_time_s
 from acquisition.sensor import LiveSensor, Sensor
 from acquisition.sensors import open_sensors
 from study.backup import back_up
-from study.clock import Clock, ClockSegment, ManualClock, SystemClock, steady_s
+from study.clock import Clock, ClockSegment, ManualClock, SystemClock, steady_s, wall_time
 from study.errors import StresslabError
 from study.events import Event
 from study.folder import Study

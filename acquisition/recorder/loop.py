@@ -13,10 +13,10 @@ from acquisition.recorder.cues import Cues
 from acquisition.recorder.publisher import Publisher
 from acquisition.recorder.saver import Saver
 from acquisition.recorder.switchboard import Switchboard
-from acquisition.recorder.timekeeper import Timekeeper, wall_time
+from acquisition.recorder.timekeeper import Timekeeper
 from acquisition.recorder.watchdog import Watchdog
 from acquisition.sensor import Sensor
-from study.clock import Clock, ClockSegment, ManualClock, SystemClock
+from study.clock import Clock, ClockSegment, ManualClock, SystemClock, wall_time
 from study.events import Event, stalled_streams
 from study.live import Ticket
 from study.session.writer import NamedChunk, Row

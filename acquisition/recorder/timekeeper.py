@@ -11,10 +11,6 @@ _ASLEEP_AFTER_S = 5.0  # the recorder looks many times a second
 _WALL_STEP_S = 1.0
 
 
-def wall_time() -> datetime:
-    return datetime.now().astimezone()
-
-
 def resume_time_s(last: ClockSegment, saved_until_s: float, now: datetime) -> float:
     """The session time at which to go on. After a reboot only the wall clock can say."""
     return max(last.start_s + (now - last.started_at).total_seconds(), saved_until_s + 0.001)

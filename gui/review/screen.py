@@ -66,7 +66,7 @@ class ReviewScreen(QWidget):
         heading = label("Notes and deviations", "heading")
         side = card(column((self.steps, 3), heading, (scrolling(column(self.notes, 1)), 2)), 12)
         header = session.header
-        facts = f"{session.started_at:%Y-%m-%d %H:%M}", minutes(session.end_s()), outcome(session)
+        facts = f"{session.created_at:%Y-%m-%d %H:%M}", minutes(session.end_s()), outcome(session)
         who = label(f"{header.participant}  ·  visit {header.visit}", "title")
         whole = mouse_button("Show all", lambda: self.timeline.zoom_to(0, session.end_s()))
         top = row(

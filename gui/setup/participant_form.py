@@ -17,7 +17,8 @@ from gui.look.widgets import (
     typed_number,
 )
 from study.errors import StresslabError
-from study.folder import Participant, Study, check_code
+from study.folder import Study
+from study.participant import Participant, check_code
 
 
 def _optional(*values: str) -> QComboBox:

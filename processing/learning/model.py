@@ -48,6 +48,7 @@ class Card(BaseModel):
     balanced_accuracy: float | None = None
     simulated: bool = False
     credits: list[str] = []
+    study: str = ""  # the id of the study whose codes `people` are
 
     def summary(self) -> str:
         source = f"SIMULATED {self.learned_from}" if self.simulated else self.learned_from

@@ -10,7 +10,7 @@ AUDIO_SUFFIXES = (".wav", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".aif", ".ai
 
 # Modules load on first use, since their libraries take far longer to import than a session to open.
 _READERS = {
-    ".session": "study.session.reader:Session",
+    ".session": "study.session.corrected:CorrectedSession",
     ".csv": "study.formats.table:read_table",
     ".csv.gz": "study.formats.table:read_table",
     ".tsv": "study.formats.table:read_table",

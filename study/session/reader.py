@@ -63,12 +63,13 @@ class Session(Recording):
         try:
             self._check_format()
             self.header = Header(**json.loads(self._value("SELECT details FROM header")))
-            self.started_at: datetime = self.clock_segments()[0].started_at
+            self.created_at = self.clock_segments()[0].started_at
             for stream_id, knots in self._rows("SELECT stream, knots FROM clock_fits"):
                 self._fits[stream_id] = ClockFit(np.frombuffer(knots, "<f8").reshape(-1, 2))
         except StresslabError:
             self.close()
             raise
+        self.started_at = self.created_at if self.header.start_known else None
         self.guided = self.header.protocol_name is not None
 
     def close(self) -> None:

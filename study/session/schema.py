@@ -49,3 +49,8 @@ class Header:
     rehearsal: bool = False
     predictions_hidden: bool = False
     app_version: str = ""
+    consent_form: str | None = None
+    permissions: list[str] | None = None  # at the start; None if no consent was noted
+    imported_as: str | None = None  # the format that it came in
+    fingerprint: str = ""  # of the files that it came from
+    start_known: bool = True  # or else its clock is anchored to the moment of its import

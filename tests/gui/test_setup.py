@@ -1,6 +1,7 @@
 import subprocess
 
-from study.folder import Participant, Study
+from study.folder import Study
+from study.participant import Participant
 from study.session.reader import Session
 from tests.rigs import wait_for
 

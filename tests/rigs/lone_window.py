@@ -13,7 +13,8 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from gui.main_window import MainWindow
-from study.folder import Participant, Study
+from study.folder import Study
+from study.participant import Participant
 from study.preferences import Preferences
 from tests.workflows.conducting import put_hand_in
 from workflows import recording

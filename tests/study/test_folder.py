@@ -5,7 +5,8 @@ from contextlib import contextmanager
 import pytest
 
 from study.errors import StresslabError
-from study.folder import Participant, Study, check_disk
+from study.folder import Study, check_disk
+from study.participant import Participant
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 from contextlib import contextmanager
 
-from study.folder import Participant
+from study.participant import Participant
 from study.session.reader import Session
 from tests.protocol.bench import protocol_of
 from tests.rigs import wait_for

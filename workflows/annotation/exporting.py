@@ -1,6 +1,5 @@
 """Writing a project out for other tools. A new format is one function and one line in the table."""
 
-import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -11,7 +10,8 @@ import numpy as np
 from study.annotation.project import Project
 from study.annotation.records import Scale
 from study.annotation.trace import FRAME_S, Trace, frame_count
-from study.documents import cannot_write
+from study.copying import filling
+from study.documents import cannot_write, check_empty
 from study.errors import StresslabError
 from study.exchange import audacity, elan, nova, rttm, textgrid
 from study.exchange.tiers import MERGED_RATERS, UNNAMED_SPEAKER, Label, LabelTier, TraceTier
@@ -97,19 +97,12 @@ def export(project: Project, folder: Path, kind: str, progress: Progress = unwat
     """Into a new or empty folder, which appears whole or not at all. It holds no sound."""
     if kind not in FORMATS:
         raise StresslabError(f"There is no format called {kind}; choose from {', '.join(FORMATS)}.")
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise StresslabError(f"{folder} is not empty; name a new folder, so that nothing is lost.")
+    check_empty(folder)
     if not (results := results_of(project)).turns:
         raise StresslabError("There are no turns to export; add recordings first.")
-    folder = folder.resolve()
     try:
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".export-", dir=folder.parent) as holder:
-            (draft := Path(holder, "draft")).mkdir()
+        with filling(folder) as draft:
             _write(results, draft, FORMATS[kind][1], progress)
-            folder.mkdir(exist_ok=True)
-            for path in draft.iterdir():
-                path.rename(folder / path.name)
     except OSError as error:
         raise cannot_write(folder, error) from error
     return results
