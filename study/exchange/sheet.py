@@ -19,7 +19,7 @@ def read_sheet(path: Path) -> tuple[pd.DataFrame, bool]:
     """Indexed by line, without empty rows and columns; and whether a comma is surely a decimal."""
     separator = ";"
     if path.suffix.lower() == ".xlsx":
-        rows = _excel_rows(path)
+        rows = excel_rows(path)
     else:
         text = text_of(path)
         try:
@@ -52,7 +52,7 @@ def _separator(text: str) -> str:
     return ","
 
 
-def _excel_rows(path: Path) -> list[list[str]]:
+def excel_rows(path: Path) -> list[list[str]]:
     import openpyxl  # slow to import, and seldom needed
 
     content = io.BytesIO(read_bytes(path, LARGEST_FILE_BYTES))
@@ -70,5 +70,5 @@ def _excel_rows(path: Path) -> list[list[str]]:
     except (zipfile.BadZipFile, ParseError, KeyError, ValueError, OSError) as error:
         raise FormatError("there is no Excel workbook that opens; save it again") from error
     if len(filled) > 1:
-        raise FormatError("several sheets have content; save the one with the ratings by itself")
+        raise FormatError("several sheets have content; save the one to be read by itself")
     return filled[0] if filled else []

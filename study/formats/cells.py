@@ -1,6 +1,8 @@
 """Reading the numbers and times in a table's cells, as people and spreadsheets write them."""
 
+import re
 from contextlib import suppress
+from datetime import datetime
 
 import numpy as np
 import pandas as pd
@@ -31,8 +33,13 @@ class CellError(ValueError):
         self.row = row
 
 
-def numbers(cells: pd.Series, label: Label, *, decimal_comma: bool) -> Floats:
-    """NaN where a cell is empty. `decimal_comma` says that a lone comma is surely not a group's."""
+def numbers(
+    cells: pd.Series, label: Label, *, decimal_comma: bool, lenient: bool = False
+) -> Floats:
+    """NaN where a cell is empty, or holds words if `lenient`.
+
+    `decimal_comma` says that a lone comma is surely not a group's.
+    """
     with suppress(ValueError):  # most columns need none of what follows
         return cells.to_numpy(np.float64, na_value=np.nan)
     text = cells.astype("string").str.replace(r"[\s'’]", "", regex=True).str.replace("−", "-")
@@ -50,7 +57,8 @@ def numbers(cells: pd.Series, label: Label, *, decimal_comma: bool) -> Floats:
         grouped = text.str.contains(",") | text.str.fullmatch(_GROUPED.format(mark="."))
         text = text.mask(grouped.fillna(False), text.str.replace(".", "")).str.replace(",", ".")
     values = pd.to_numeric(text, errors="coerce")
-    _refuse_unread(cells[values.isna() & text.notna()], f"in {label.text} is not a number")
+    if not lenient:
+        _refuse_unread(cells[values.isna() & text.notna()], f"in {label.text} is not a number")
     return values.to_numpy(np.float64, na_value=np.nan)
 
 
@@ -68,6 +76,27 @@ def seconds(cells: pd.Series, label: Label, *, decimal_comma: bool) -> Floats:
     raise CellError(
         f'the column "{label.text}" has no unit; rename it {label.name}_s or {label.name}_ms'
     )
+
+
+def dates(cells: pd.Series, label: Label) -> tuple[Floats, datetime]:
+    """ISO dates as seconds since 1970, and the first as an aware date. It must have one.
+
+    Dates with no offset are in this computer's time zone, as it was at the first of them.
+    """
+    text = cells.astype("str")
+    first = str(cells.dropna().iloc[0]).strip()
+    if "," in first:
+        text = text.str.replace(",", ".")
+    parsed = pd.to_datetime(text, format="ISO8601", utc=True, errors="coerce")
+    unread = parsed.isna() | (parsed.dt.year < 1900) | (parsed.dt.year > 2200)
+    _refuse_unread(
+        cells[unread & cells.notna()], f"in {label.text} is not a date like 2026-03-01 14:05:09.250"
+    )
+    start = parsed.dropna().iloc[0].floor("us").to_pydatetime()
+    if not re.search(r":.*(Z|[+-]\d\d(:?\d\d)?)$", first):
+        start = start.replace(tzinfo=None)
+    since_s = (parsed - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
+    return np.asarray(since_s, np.float64), start.astimezone()
 
 
 def intervals_ms(cells: pd.Series, label: Label) -> Floats:

@@ -1,173 +1,287 @@
-"""Text tables: a time column with named channels, or a column of beat intervals."""
+"""Tables: a time column with named channels, a column of beat intervals, or the vest's counts."""
 
-import csv
-import io
 import itertools
-import re
-import warnings
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from study.errors import StresslabError
-from study.formats.cells import CellError, intervals_ms, numbers, seconds
-from study.formats.channels import Column, Label, signals_from
-from study.recording import LoadedRecording
-from study.signals import Floats
-from study.text import decoded, read_bytes
+from study.formats.cells import CellError, numbers
+from study.formats.channels import Label
+from study.formats.delimited import Delimited, located
+from study.formats.heading import find_heading
+from study.formats.source import (
+    IGNORED,
+    OTHER,
+    Batch,
+    Column,
+    NeedsOverrideError,
+    NotARecordingError,
+    Overrides,
+    Series,
+    Source,
+    check_rate,
+    override_of,
+    unique,
+)
+from study.formats.stamps import TimeColumn
+from study.formats.table_columns import ColumnReader, Rows, TableColumn
+from study.formats.vest import vest_column
 
-LARGEST_TABLE_BYTES = 1_000_000_000
-LONGEST_RECORDING_S = 31 * 86400
-_HEADER_WITHIN_LINES = 100
-_UNIT = re.compile(r"([\[(]?[A-Za-zµ°%/^²:.]{1,14}2?[\])]? *)?")
-_TIME_NAMES = {"time", "t", "timestamp", "elapsedtime", "elapsed", "datetime", "seconds", "times"}
-
-
-@dataclass(frozen=True)
-class _Heading:
-    line: int  # counted from 1, as an editor shows it
-    separator: str
-    labels: list[Label]
-
-    @property
-    def time_index(self) -> int | None:
-        return next((i for i, label in enumerate(self.labels) if label.name in _TIME_NAMES), None)
-
-    @property
-    def channels(self) -> dict[int, str]:
-        found = {i: label.channel_and_axis() for i, label in enumerate(self.labels)}
-        return {i: pair[0] for i, pair in found.items() if pair}
+_NAME_THEM = "it needs a time_s column with channels such as ecg, or an rr_ms column"
 
 
-def read_table(path: Path) -> LoadedRecording:
-    text = decoded(read_bytes(path, LARGEST_TABLE_BYTES))
-    heading = _find_heading(path, text)
-    try:
-        columns = _columns(*_take_units(_cells(text, heading), heading))
-    except CellError as error:
-        place = "" if error.row is None else f", line {heading.line + 1 + error.row}"
-        raise StresslabError(f"In {path}{place}, {error}.") from error
-    return LoadedRecording(path, signals_from(path, columns))
+class TableSource(Source):
+    format = "Table"
 
+    @classmethod
+    def claim(cls, files: Sequence[Path]) -> list[tuple[Path, ...]]:
+        """A folder's vest tables are one recording if no signal is in two of them."""
+        folders: dict[Path, dict[Path, list[str]]] = {}
+        for file in files if len(files) > 1 else ():
+            if names := _vest_names(file):
+                folders.setdefault(file.parent, {})[file] = names
+        groups = []
+        for tables in folders.values():
+            names = [name for names in tables.values() for name in names]
+            if len(names) == len(set(names)):
+                groups.append(tuple(tables))
+        grouped = {file for group in groups for file in group}
+        return [*groups, *((file,) for file in files if file not in grouped)]
 
-def _find_heading(path: Path, text: str) -> _Heading:
-    """The first line that names the columns; titles and notes may stand above it."""
-    lines = itertools.islice(io.StringIO(text[:100_000], newline=None), _HEADER_WITHIN_LINES)
-    untimed, intervals_only = False, None
-    for number, line in enumerate(lines, start=1):
-        # A semicolon wins a tie, so that a lone column may hold decimal commas.
-        splits = {mark: next(csv.reader([line], delimiter=mark)) for mark in ";\t,|"}
-        separator = max(splits, key=lambda mark: len(splits[mark]))
-        heading = _Heading(number, separator, [Label.parse(cell) for cell in splits[separator]])
-        channels = set(heading.channels.values())
-        if channels and heading.time_index is not None:
-            return heading
-        if "rr" in channels:
-            intervals_only = heading  # the last such line, since a title may mention RR too
-        untimed |= bool(channels)
-    if intervals_only:
-        return intervals_only
-    if untimed:
-        raise StresslabError(
-            f"{path} has no time column, so its sampling rate is unknown; add a time_s column."
-        )
-    raise StresslabError(
-        f"{path} has no header that Stresslab knows; it needs a time_s column with channels such"
-        " as ecg, or an rr_ms column."
-    )
+    def __init__(self, paths: Sequence[Path], overrides: Overrides) -> None:
+        super().__init__(paths)
+        self._tables = []
+        for path in paths:
+            with located(path):
+                self._tables.append(_Table(path, overrides, self))
+        columns = [column for table in self._tables for column in table.columns]
+        if any(column.counts for column in columns):
+            self.format = "Vest table"
+        self._line_up()
+        self.understand([column.series for column in columns], overrides)
 
+    def batches(self, keys: set[str]) -> Iterator[Batch]:
+        each = (table.batches(keys) for table in self._tables)
+        for batches in itertools.zip_longest(*each, fillvalue=(1.0, {})):
+            pieces = {key: piece for _, pieces in batches for key, piece in pieces.items()}
+            yield min(share for share, _ in batches), pieces
 
-def _cells(text: str, heading: _Heading) -> pd.DataFrame:
-    """The rows under the heading, indexed by their distance from it."""
-    width = len(heading.labels)
-    try:
-        with warnings.catch_warnings(action="ignore"):  # about mixed cells, which are read later
-            cells = pd.read_csv(
-                io.StringIO(text, newline=None),
-                sep=heading.separator,
-                skiprows=heading.line,
-                names=range(width + 1),
-                index_col=False,
-                skip_blank_lines=False,
-                skipinitialspace=True,
+    def _line_up(self) -> None:
+        origins_s = [table.origin_s for table in self._tables if table.origin_s is not None]
+        if 0 < len(origins_s) < len(self._tables):
+            raise StresslabError(
+                f"Only some of the tables beside {self.files[0]} have a time column, so they cannot"
+                " be lined up; give it to all of them or to none."
             )
-    except pd.errors.ParserError as error:
-        raise CellError(f"the rows do not match the header ({error}); even them out") from error
-    if len(spilled := cells[width].dropna()):
-        problem = "there are more cells than headings; if commas are decimals, use semicolons"
-        raise CellError(problem, spilled.index[0])
-    if (cells := cells.dropna(how="all")).empty:
-        raise CellError("there are no rows under the header; check the export")
-    return cells
+        if len(self._tables) > 1 and not origins_s:
+            self.note("The tables have no time column, so they are taken to start together.")
+        for table in self._tables:
+            table.delay_s = (table.origin_s or 0) - min(origins_s, default=0)
+        self.started_at = min(self._tables, key=lambda table: table.delay_s).started_at
 
 
-def _take_units(cells: pd.DataFrame, heading: _Heading) -> tuple[pd.DataFrame, _Heading]:
-    """Some programs put the units in a row of their own, under the names."""
-    first = ["" if pd.isna(cell) else str(cell) for cell in cells.iloc[0]]
-    if not all(map(_UNIT.fullmatch, first)):
-        return cells, heading
-    labels = [
-        replace(label, unit=label.unit or unit.strip("[]() "))
-        for label, unit in zip(heading.labels, first, strict=False)
+class _Table:
+    def __init__(self, path: Path, overrides: Overrides, source: Source) -> None:
+        self._path, self._source, self._file = path, source, Delimited(path)
+        if (heading := find_heading(self._file.first_lines)) is None:
+            raise NotARecordingError(f"{path} has no header that Stresslab knows; {_NAME_THEM}.")
+        self._heading, self._timed = heading, heading.time_index is not None
+        self._decimal_comma = heading.decimal_comma or heading.separator == ";"
+        self.origin_s: float | None = None
+        self.started_at: datetime | None = None
+        self.delay_s = 0.0
+        batches = self._rows()
+        if (first := next(batches, None)) is None:
+            raise CellError("there are no rows under the header; check the export")
+        share, rows = first
+        # A small table is read only once.
+        self._whole = [first, *batches] if share == 1 else None
+        if self._timed and self.origin_s is None:
+            raise CellError("the time column is empty; check the export")
+        columns = self._named(rows, overrides, whole=self._whole is not None)
+        if not self._timed:
+            columns = _paced_by_rows(columns, rows, overrides)
+        self.columns = self._surveyed(columns, rows, batches)
+        self._ask_for_the_rest(overrides)
+        if unplaced := self._unplaced():
+            names = ", ".join(column.series.key for column in unplaced)
+            source.note(f"These columns of {path.name} have no times, and are left out: {names}.")
+            self.columns = [column for column in self.columns if column not in unplaced]
+
+    def batches(self, keys: set[str]) -> Iterator[Batch]:
+        wanted = [column for column in self.columns if column.series.key in keys]
+        readers = {column.series.key: ColumnReader(column) for column in wanted}
+        with located(self._path):
+            for share, rows in itertools.chain(self._whole or self._rows(), [(1.0, None)]):
+                if rows:
+                    for column in wanted:
+                        self._note_words(column, rows)
+                pieces = {key: reader.read(rows) for key, reader in readers.items()}
+                yield share, {key: (t + self.delay_s, v) for key, (t, v) in pieces.items()}
+
+    def _rows(self) -> Iterator[tuple[float, Rows]]:
+        heading, index, count = self._heading, self._heading.time_index, 0
+        clock = TimeColumn(heading.labels[index or 0], decimal_comma=self._decimal_comma)
+        for share, cells in self._file.rows(
+            heading.lines,
+            heading.separator,
+            len(heading.labels),
+            decimal="," if heading.decimal_comma else ".",
+            # Where rows count the time, one that says "NaN" must not pass for an empty one.
+            keep_default_na=self._timed,
+            na_values=[""],
+        ):
+            if index is None:
+                places = np.arange(count, count := count + len(cells), dtype=np.float64)
+            else:
+                places = clock.read(cells[index])
+                self.origin_s, self.started_at = clock.origin_s, clock.started_at
+            yield share, Rows(cells, places)
+
+    def _named(self, rows: Rows, overrides: Overrides, *, whole: bool) -> list[TableColumn]:
+        labels, columns, skipped = self._heading.labels, [], []
+        for index, key in enumerate(unique(label.text for label in labels)):
+            label, cells = replace(labels[index], text=key), rows.cells[index].dropna()
+            wish = override_of(key, overrides)
+            channel = wish.channel or label.channel or OTHER
+            if index == self._heading.time_index or (cells.empty and not labels[index].text):
+                continue
+            values = numbers(cells, label, decimal_comma=True, lenient=True)
+            if channel == OTHER and (np.isnan(values).mean() > 0.5 if len(cells) else whole):
+                skipped.append(key)
+                continue
+            series = Series(key, channel, "ms" if channel == "rr" else label.unit, None)
+            vest = vest_column(label)
+            # With a unit in its heading, or with fractions, it has been converted already.
+            counts = bool(vest and not label.unit and not np.nan_to_num(values % 1).any())
+            if vest and counts:
+                series = replace(series, unit=vest.unit, scale=vest.scale)
+            columns.append(TableColumn(index, label, series, self._decimal_comma, counts=counts))
+        if skipped:
+            names = ", ".join(skipped)
+            self._source.note(f"These columns of {self._path.name} hold no numbers: {names}.")
+        if not columns:
+            raise NotARecordingError(f"{self._path} has no column of numbers; {_NAME_THEM}.")
+        return columns
+
+    def _surveyed(
+        self, columns: list[TableColumn], rows: Rows, later: Iterator[tuple[float, Rows]]
+    ) -> list[TableColumn]:
+        """Each by the first batch in which it has values: a sensor may be put on late."""
+        done = {c.index: c for c in columns if c.series.channel == IGNORED}
+        rest = iter(self._whole[1:]) if self._whole else later
+        for batch in itertools.chain([rows], (batch for _, batch in rest)):
+            for column in columns:
+                ready = column.series.channel == OTHER or batch.cells[column.index].count() > 1
+                if column.index not in done and ready:
+                    done[column.index] = column.surveyed(batch, timed=self._timed)
+            if len(done) == len(columns):
+                break
+        return [done.get(c.index) or c.surveyed(rows, timed=self._timed) for c in columns]
+
+    def _unplaced(self) -> list[TableColumn]:
+        return [
+            column
+            for column in self.columns
+            if not column.places_per_s and column.series.channel not in ("rr", IGNORED)
+        ]
+
+    def _ask_for_the_rest(self, overrides: Overrides) -> None:
+        kept = [column for column in self.columns if column.series.channel != IGNORED]
+        named = [
+            column
+            for column in kept
+            if column.series.channel != OTHER
+            or column.counts
+            or override_of(column.series.key, overrides).channel
+        ]
+        beats = any(column.series.channel == "rr" for column in kept)
+        if kept and not named and self._timed:
+            found = ", ".join(column.series.key for column in kept[:8])
+            problem = (
+                f"has no channel that Stresslab knows (found: {found}); name its columns, such as"
+                " ecg or resp, or if it holds annotators’ ratings, add it under Annotation or with"
+                " `stresslab ratings import`"
+            )
+        elif kept and not named:
+            problem = f"has no header that Stresslab knows; {_NAME_THEM}"
+        elif any(column in named for column in self._unplaced()) and not beats:
+            problem = (
+                "has no time column, so its sampling rate is unknown; add a time_s column, or give"
+                " the rate when you import it"
+            )
+        else:
+            return
+        shown = [
+            Column(s.key, s.channel, s.unit, s.rate_hz) for s in (c.series for c in self.columns)
+        ]
+        raise NeedsOverrideError(f"{self._path} {problem}.", shown)
+
+    def _note_words(self, column: TableColumn, rows: Rows) -> None:
+        cells = rows.cells[column.index]
+        if column.series.channel == OTHER and not pd.api.types.is_numeric_dtype(cells):
+            words = cells.astype("string").str.contains(r"(?i)^(?!nan?$|n/a$|null$).*[a-df-z]")
+            if words.any():
+                name = self._path.name
+                self._source.note(f"The words in {column.series.key} of {name} are left out.")
+
+
+def _paced_by_rows(
+    columns: list[TableColumn], rows: Rows, overrides: Overrides
+) -> list[TableColumn]:
+    """With no time column, a rate is the user's, or the one that the vest is known to have."""
+    rates_hz = {}
+    for column in columns:
+        vest, key = vest_column(column.label), column.series.key
+        wishes = (override_of(name, overrides).rate_hz for name in (key, ""))
+        own_hz, common_hz = (None, None) if column.series.channel == "rr" else wishes
+        stated = (own_hz, vest and vest.rate_hz, common_hz)
+        if (rate_hz := next((rate for rate in stated if rate is not None), None)) is not None:
+            check_rate(rate_hz, f'"{key}"')
+            rates_hz[column.index] = rate_hz
+    row_hz = max(rates_hz.values(), default=0.0)
+    repeated = _slow_columns_repeat(rows, rates_hz)
+    paced = []
+    for column in columns:
+        rate_hz = places_per_s = rates_hz.get(column.index)
+        filled = np.flatnonzero(rows.cells[column.index].notna())
+        # A slow column has a value in every so many rows, or in every row until it runs out.
+        if rate_hz and len(filled) > 1 and np.median(np.diff(filled)) > 1:
+            places_per_s = row_hz
+        elif rate_hz and repeated:
+            rate_hz = places_per_s = row_hz
+        if column.series.channel == "rr":
+            rate_hz = None
+        column = replace(column, series=replace(column.series, rate_hz=rate_hz))
+        paced.append(replace(column, places_per_s=places_per_s))
+    return paced
+
+
+def _slow_columns_repeat(rows: Rows, rates_hz: dict[int, float]) -> bool:
+    """Whether each of their values fills the rows until the next one."""
+    verdicts = []
+    for index, rate_hz in rates_hz.items():
+        stride, cells = int(max(rates_hz.values()) / rate_hz), rows.cells[index]
+        changes = np.flatnonzero(cells.ne(cells.shift()))[1:]
+        if stride > 1 and len(changes) > 1:
+            verdicts.append(not cells.hasnans and np.diff(changes).min() >= stride)
+    return bool(verdicts) and all(verdicts)
+
+
+def _vest_names(path: Path) -> list[str]:
+    """Those of its columns, if it is a text table with none but the vest's."""
+    try:
+        lines = [] if ".xls" in path.suffix.lower() else Delimited(path).first_lines
+    except StresslabError:
+        return []  # opening it says why
+    if (heading := find_heading(lines[:20])) is None:
+        return []
+    labels: list[Label] = [
+        label for i, label in enumerate(heading.labels) if i != heading.time_index and label.text
     ]
-    return cells.iloc[1:], replace(heading, labels=labels)
-
-
-def _columns(cells: pd.DataFrame, heading: _Heading) -> list[Column]:
-    labels, channels = heading.labels, heading.channels
-    decimal_comma = heading.separator == ";"
-    times_s = None
-    if (index := heading.time_index) is not None:
-        times_s = seconds(cells[index], labels[index], decimal_comma=decimal_comma)
-        times_s = _from_zero(times_s, cells.index)
-    columns = []
-    for index, channel in channels.items():
-        if channel == "rr":
-            columns.append(_interval_column(intervals_ms(cells[index], labels[index]), times_s))
-        elif times_s is not None:
-            values = numbers(cells[index], labels[index], decimal_comma=decimal_comma)
-            if (untimed := np.isnan(times_s) & ~np.isnan(values)).any():
-                raise CellError("a row has values but no time; fill it in", cells.index[untimed][0])
-            columns.append(_sampled_column(labels[index], times_s, values))
-    return columns
-
-
-def _from_zero(times_s: Floats, rows: pd.Index) -> Floats:
-    present = np.isfinite(times_s)
-    known_s = times_s[present]
-    if not len(known_s):
-        raise CellError("the time column is empty; check the export")
-    if (back := np.diff(known_s) < 0).any():
-        raise CellError("time runs backwards; sort the rows by time", rows[present][1:][back][0])
-    if known_s[-1] - known_s[0] > LONGEST_RECORDING_S:
-        raise CellError("the times span over 31 days; check the time column's unit")
-    return np.asarray(np.where(present, np.round(times_s - known_s[0], 6), np.nan), np.float64)
-
-
-def _interval_column(values_ms: Floats, times_s: Floats | None) -> Column:
-    present = np.isfinite(values_ms) & (values_ms > 0)
-    ends_s = np.cumsum(values_ms[present]) / 1000
-    if len(ends_s) and ends_s[-1] > LONGEST_RECORDING_S:
-        raise CellError("the intervals add up to over 31 days; check that they are milliseconds")
-    if times_s is not None and len(ends_s):
-        # Straps stamp several intervals at once: the last of them ends at the stamp.
-        stamps_s = pd.Series(times_s[present]).ffill().fillna(0).to_numpy()
-        last_of_stamp = np.searchsorted(stamps_s, stamps_s, side="right") - 1
-        ends_s = np.maximum.accumulate(stamps_s - (ends_s[last_of_stamp] - ends_s))
-    return Column(Label.parse("rr", "ms"), None, ends_s, values_ms[present])
-
-
-def _sampled_column(label: Label, times_s: Floats, values: Floats) -> Column:
-    """Find the rate, and even out the rounding of the time stamps between gaps."""
-    present = np.isfinite(values)
-    if present.sum() >= 2:
-        times_s, values = times_s[present], values[present]
-    steps_s = np.diff(times_s)
-    if not (steps_s > 0).any():
-        raise CellError("the times do not advance, so the sampling rate is unknown; check them")
-    breaks = steps_s > 1.5 * np.percentile(steps_s[steps_s > 0], 90, method="lower")
-    rate_hz = float(f"{(~breaks).sum() / steps_s[~breaks].sum():.6g}")
-    ends = np.flatnonzero(np.r_[True, breaks] | np.r_[breaks, True])
-    return Column(label, rate_hz, np.interp(np.arange(len(times_s)), ends, times_s[ends]), values)
+    return [label.name for label in labels] if all(map(vest_column, labels)) else []

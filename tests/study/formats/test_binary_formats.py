@@ -32,7 +32,7 @@ def test_an_edf_keeps_each_signal_s_rate_and_unit(tmp_path):
     edfio.Edf([*others, ecg]).write(tmp_path / "A.EDF")
     recording = open_recording(tmp_path / "A.EDF")
     assert {name: s.rate_hz for name, s in recording.streams().items()} == {"resp": 10, "ecg": 200}
-    assert recording.streams()["ecg"].unit == "uV"
+    assert recording.streams()["ecg"].unit == "µV"
     assert recording.read("ecg").values == pytest.approx(np.sin(np.arange(1000)), abs=1e-4)
 
 

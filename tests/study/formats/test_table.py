@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from study.errors import StresslabError
-from study.formats import open_recording, table
+from study.formats import delimited, open_recording
 
 ROWS = [(i / 250, round(np.sin(i) * 1.5, 3)) for i in range(20)]
 CLEAN = "time_s,ecg\n" + "".join(f"{t:.3f},{v}\n" for t, v in ROWS)
@@ -106,7 +106,7 @@ def test_clock_times_go_on_past_midnight():
 
 
 def test_a_table_that_unpacks_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setattr(table, "LARGEST_TABLE_BYTES", 10_000)
+    monkeypatch.setattr(delimited, "LARGEST_TABLE_BYTES", 10_000)
     with pytest.raises(StresslabError, match="split it"):
         read(gzip.compress((CLEAN * 100).encode()), "a.csv.gz")
 
