@@ -19,7 +19,7 @@ def open_models(user):
 def trainers():
     children = psutil.Process().children(recursive=True)
     return [
-        p for p in children if p.status() != "zombie" and "workflows.training.apart" in p.cmdline()
+        p for p in children if p.status() != "zombie" and "workflows.apart" in p.cmdline()
     ]
 
 

@@ -1,0 +1,116 @@
+import subprocess
+import sys
+
+import numpy as np
+import psutil
+import pytest
+
+from processing.heart_model import SHIPPED_MODEL, load_model
+from study.documents import write_document
+from study.events import Event
+from study.session.corrections import BeatFix, ExcludedAttempt, ExcludedStretch, log_correction
+from tests.sessions import saved_session, step_events
+from tests.signals import breathing_heart, intervals_of, signal_of
+from workflows.analysis import cache
+from workflows.analysis.figures import figures_of
+from workflows.analysis.session_figures import session_figures
+from workflows.progress import CancelledError, unwatched
+
+STEPS = [
+    *step_events("rest", 0, 120, 10, condition="rest", baseline="silent"),
+    *step_events("maths", 120, 240, 60, condition="stress"),
+    *step_events("brief", 240, 280),
+    *step_events("blink", 280, 285),
+]
+
+
+def figures(path, model_file=None):
+    return session_figures(path, model_file, unwatched)
+
+
+@pytest.fixture
+def path(study):
+    heart = intervals_of(np.r_[breathing_heart(120, 60), breathing_heart(170, 80)])
+    times_s = np.arange(290 * 25) / 25
+    belt = signal_of("resp", np.sin(2 * np.pi * times_s * np.where(times_s < 120, 0.2, 0.3)), 25)
+    return saved_session(study, "P01", heart, belt, events=STEPS, protocol_name="test")
+
+
+def test_steps_are_compared_with_the_resting_baseline(path):
+    found = figures(path)
+    rest, maths, brief, blink = found.steps
+    assert [step.is_baseline for step in found.steps] == [True, False, False, False]
+    assert (rest.heart_rate_change_bpm, rest.predicted_stress) == (0, None)
+    assert maths.heart_rate_change_bpm == pytest.approx(20, abs=0.3)
+    assert maths.breaths_change_per_min == pytest.approx(6, abs=0.3)
+    assert maths.rmssd_change_ms == pytest.approx(maths.rmssd_ms - rest.rmssd_ms, abs=0.011)
+    assert min(maths.predicted_stress, brief.predicted_stress) > 80
+    assert (blink.heart_rate_bpm, blink.predicted_stress) == (None, None)
+    assert found.quality > 0.9
+    assert dict(found.heart_rates)[200] == pytest.approx(80, abs=1)
+
+
+def test_a_pause_does_not_count(study):
+    heart = intervals_of(np.r_[breathing_heart(60, 60), breathing_heart(60, 100), [1000] * 60])
+    start, end = step_events("task", 0, 180)
+    events = [start, Event(59, "pause", {"reason": "supervisor"}), Event(121, "resume"), end]
+    (step,) = figures(saved_session(study, "P01", heart, events=events)).steps
+    assert step.heart_rate_bpm == pytest.approx(60, abs=0.3)
+
+
+def test_corrections_are_obeyed_and_renew_the_cache(path):
+    assert figures(path).steps[0].beats_corrected_share == 0
+    log_correction(path, BeatFix(kind="beat_added", time_s=30.5))
+    log_correction(path, ExcludedStretch(start_s=150, end_s=175))
+    log_correction(path, ExcludedAttempt(step="brief", attempt=1))
+    rest, maths, brief, _ = figures(path).steps
+    assert rest.beats_corrected_share == pytest.approx(4 / 120, abs=0.003)  # with 3 odd intervals
+    assert maths.heart_rate_bpm == pytest.approx(80, abs=0.3)
+    assert (brief.outcome, brief.heart_rate_bpm, brief.predicted_stress) == ("excluded", None, None)
+
+
+def test_withdrawn_signals_leave_the_cache(study, path):
+    assert figures(path).scores
+    study.save_participant(study.participant("P01").consenting("1", ["voice"]))
+    found = figures(path)
+    assert (found.scores, found.quality, found.steps[1].heart_rate_bpm) == ([], None, None)
+
+
+def test_each_model_has_its_own_result_and_damage_is_no_cache(path, tmp_path):
+    calm = load_model()
+    calm.weights.intercept -= 100
+    write_document(file := tmp_path / "calm.model", calm)
+    assert figures(path, file).steps[1].predicted_stress < 1
+    assert figures(path).steps[1].predicted_stress > 80
+    assert list(figures_of([path], model_file=SHIPPED_MODEL)) == [figures(path)]
+    cache.figures_file(path).write_text("{")
+    assert figures(path, file).steps[1].predicted_stress < 1
+
+
+def test_a_session_erased_meanwhile_gets_no_cache(path):
+    session_figures(path, None, lambda share: path.unlink(missing_ok=True))
+    assert not cache.figures_file(path).exists()
+
+
+def test_the_caller_loads_nothing_heavy(path):
+    code = (
+        "import sys, pathlib; from workflows.analysis.figures import figures_of\n"
+        "for _ in 'ab': print(len(next(figures_of([pathlib.Path(sys.argv[1])])).steps))\n"
+        "print({'scipy', 'joblib', 'opensmile', 'onnxruntime'} & set(sys.modules))"
+    )
+    output = subprocess.check_output([sys.executable, "-c", code, path], text=True)
+    assert output.split() == ["4", "4", "set()"]
+    assert cache.cached(path, None)
+
+
+def test_stopping_ends_the_workers(path):
+    def workers():
+        return [p for p in psutil.Process().children() if "workflows.apart" in p.cmdline()]
+
+    def stop_once_started(_share):
+        if workers():
+            raise CancelledError
+
+    with pytest.raises(CancelledError):
+        list(figures_of([path], stop_once_started))
+    assert not workers()
