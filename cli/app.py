@@ -13,15 +13,20 @@ from cli import (
     annotate,
     backup,
     beats,
+    consent,
     demo,
     devices,
     doctor,
+    erase,
+    export,
     features,
+    import_files,
     info,
     open_app,
     ratings,
     record,
     recover,
+    redact,
     rehearse,
     restore,
     score,
@@ -41,11 +46,13 @@ app.command("open")(open_app.open_study)
 for command in (
     demo.demo,
     rehearse.rehearse,
+    consent.consent,
     record.record,
     info.info,
     score.score,
     beats.beats,
     features.features,
+    export.export,
     train.train,
     turns.turns,
     annotate.annotate,
@@ -54,8 +61,11 @@ for command in (
     recover.recover,
     backup.backup,
     restore.restore,
+    redact.redact,
+    erase.erase,
 ):
     app.command()(command)
+app.command("import")(import_files.import_files)
 app.add_typer(ratings.app, name="ratings")
 
 

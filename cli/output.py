@@ -23,11 +23,19 @@ Recordings = Annotated[
 ]
 Jobs = Annotated[int | None, typer.Option(min=1, max=256, help="Cores to use; by default, all.")]
 StudyFolder = Annotated[str, typer.Argument(metavar="STUDY", help="Made if it is not there.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
 
 
 def tell(message: str) -> None:
     if message:
         print(message, file=sys.stderr, flush=True)
+
+
+def confirm(question: str, *, yes: bool) -> None:
+    if not yes:
+        print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            raise StresslabError("Nothing was changed; answer yes, or give --yes.")
 
 
 def print_path(path: Path) -> None:

@@ -61,13 +61,18 @@ def export(
             "--format", help="csv, nova, nova-binary, nova-csv, textgrid, elan, audacity or rttm."
         ),
     ] = "csv",
+    in_house: Annotated[
+        bool, typer.Option("--in-house", help="Include those who did not agree to sharing.")
+    ] = False,
 ) -> None:
     """Write the turns and ratings for other tools."""
     from workflows.annotation import exporting
     from workflows.annotation.loose_files import project_of
 
     with progress_bar() as progress:
-        results = exporting.export(project_of(study), out, kind.lower(), progress)
+        results = exporting.export(
+            project_of(study), out, kind.lower(), progress, in_house=in_house
+        )
     print_path(out)
     tell("\n".join(results.notes()))
 

@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from cli.output import Recordings, print_table, tell
-from study.errors import StresslabError
 
 
 def score(
@@ -23,8 +22,9 @@ def score(
 ) -> None:
     """Print predicted stress, 0-100, every 5 s or for each utterance, as CSV."""
     from workflows.score import MODALITIES, score_recording
+    from workflows.wording import parse_stretch
 
-    span = None if baseline is None else _span(baseline)
+    span = None if baseline is None else parse_stretch(baseline)
     print_table(
         recordings,
         ["time_s", "stress", "low", "high", "reason", *MODALITIES],
@@ -33,15 +33,3 @@ def score(
             for s in score_recording(recording, span, model, tell)
         ),
     )
-
-
-def _span(text: str) -> tuple[float, float]:
-    try:
-        start_s, end_s = map(float, text.replace(",", ".").split(":"))
-    except ValueError:
-        start_s = end_s = 0
-    if not 0 <= start_s < end_s < 1e9:
-        raise StresslabError(
-            f'The baseline "{text}" is not a stretch of seconds; write it as 0:60.'
-        )
-    return start_s, end_s

@@ -7,15 +7,26 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from study.annotation.backup import back_up_project, restore_project
-from study.copying import checksum, copy_verified, set_aside
+from study.copying import checksum, copy_verified, note_checksum, noted_checksum, set_aside
 from study.documents import read_document
+from study.erasure.holdings import remove_erased
+from study.erasure.receipts import RECEIPTS, Receipt, receipts_in
 from study.errors import StresslabError
 from study.folder import Settings, Study, check_disk
-from study.participant import Participant
+from study.handouts import HANDOUTS_FILE, Handouts
+from study.participant import PARTICIPANT_FILE, Participant
+from study.session.corrections import CORRECTIONS_SUFFIX, CorrectionLog
 from study.session.reader import Session
 
-_DOCUMENTS = ("study.json", "sub-*/participant.json", "protocols/*.toml", "models/[!.]*.*")
-_KINDS: dict[str, type[BaseModel]] = {"study.json": Settings, "participant.json": Participant}
+_DOCUMENTS: dict[str, type[BaseModel] | None] = {
+    "study.json": Settings,
+    RECEIPTS: Receipt,
+    HANDOUTS_FILE: Handouts,
+    f"sub-*/{PARTICIPANT_FILE}": Participant,
+    f"sub-*/*{CORRECTIONS_SUFFIX}": CorrectionLog,
+    "protocols/*.toml": None,
+    "models/[!.]*.*": None,
+}
 
 
 @dataclass
@@ -35,13 +46,25 @@ def backup_of(study: Study) -> Path | None:
     """Studies can share a backup folder: each has its own folder in it, even if renamed."""
     if (folder := study.settings.backup_folder) is None:
         return None
-    found = folder.glob(f"*-{study.settings.id}")
-    return next(found, folder / f"{study.name}-{study.settings.id}")
+    return _own_folder_in(folder, study)
+
+
+def reachable_backups(study: Study) -> tuple[list[Study], list[Path]]:
+    """The backup and the earlier ones; and those of the earlier ones that are not connected."""
+    settings = study.settings
+    if settings.backup_folder:
+        check_backup_folder(study, settings.backup_folder)
+    folders = dict.fromkeys(
+        filter(None, [settings.backup_folder, *settings.earlier_backup_folders])
+    )
+    own = (_own_folder_in(folder, study) for folder in folders)
+    backups = [Study(folder) for folder in own if (folder / "study.json").is_file()]
+    return backups, [folder for folder in folders if not folder.is_dir()]
 
 
 def is_backed_up(study: Study, session: Session) -> bool:
     backup = backup_of(study)
-    return bool(backup and _sum_file(_place_for(session, study, backup)).exists())
+    return bool(backup and noted_checksum(_place_for(session, study, backup)))
 
 
 def check_backup_folder(study: Study, folder: Path) -> None:
@@ -57,7 +80,10 @@ def set_backup_folder(study: Study, folder: Path | None) -> None:
         if folder.parent.is_dir() and not folder.is_relative_to(study.folder):
             check_disk(folder)
         check_backup_folder(study, folder)
-    study.settings.backup_folder = folder
+    settings = study.settings
+    earlier = dict.fromkeys([*settings.earlier_backup_folders, settings.backup_folder])
+    settings.earlier_backup_folders = [old for old in earlier if old and old != folder]
+    settings.backup_folder = folder
     study.save_settings()
 
 
@@ -68,6 +94,10 @@ def back_up(study: Study, sessions: list[Path] | None = None) -> Report:
     check_backup_folder(study, backup.parent)
     report = Report()
     try:
+        if receipts := receipts_in(study.folder):
+            remove_erased(study, receipts)
+            if (backup / "study.json").is_file():
+                remove_erased(Study(backup), receipts)
         for document in _documents(study.folder):
             if _is_readable(study.folder / document):
                 copy_verified(study.folder / document, backup / document)
@@ -95,6 +125,7 @@ def restore(backup: Path, folder: Path) -> Report:
     if _is_readable(folder / "study.json") and Study(folder).settings.id != source.settings.id:
         raise StresslabError(f"{folder} holds a different study; restore into a new folder.")
     try:
+        remove_erased(source, receipts_in(folder))
         for document in _documents(backup):
             if not _is_readable(folder / document):
                 _set_aside(folder / document, report)
@@ -102,6 +133,7 @@ def restore(backup: Path, folder: Path) -> Report:
         for copy in source.sessions():
             _restore_session(copy, folder / copy.relative_to(source.folder), report)
         report.problems += restore_project(backup, folder)
+        remove_erased(Study(folder), receipts_in(folder))
     except OSError as error:
         raise StresslabError(
             f"Restoring into {folder} failed ({error.strerror}); check both drives and try again."
@@ -109,26 +141,25 @@ def restore(backup: Path, folder: Path) -> Report:
     return report
 
 
+def _own_folder_in(folder: Path, study: Study) -> Path:
+    found = folder.glob(f"*-{study.settings.id}")
+    return next(found, folder / f"{study.name}-{study.settings.id}")
+
+
 def _documents(folder: Path) -> list[Path]:
     return [path.relative_to(folder) for pattern in _DOCUMENTS for path in folder.glob(pattern)]
 
 
-def _sum_file(copy: Path) -> Path:
-    return copy.with_name(f"{copy.name}.sha256")
-
-
 def _sound_checksum(copy: Path) -> str | None:
     """The copy's checksum, if it still matches the one noted when it was made."""
-    if not (copy.exists() and _sum_file(copy).exists()):
-        return None
-    digest = checksum(copy)
-    return digest if _sum_file(copy).read_bytes().startswith(digest.encode()) else None
+    noted = noted_checksum(copy)
+    return noted if noted and copy.exists() and noted == checksum(copy) else None
 
 
 def _is_readable(document: Path) -> bool:
-    kind = _KINDS.get(document.name)
+    kind = next(kind for pattern, kind in _DOCUMENTS.items() if document.match(pattern))
     with suppress(StresslabError, OSError):
-        return bool(read_document(document, kind) if kind else document.stat().st_size)
+        return bool(read_document(document, kind, 50_000_000) if kind else document.stat().st_size)
     return False
 
 
@@ -166,8 +197,7 @@ def _back_up_session(path: Path, study: Study, backup: Path, report: Report) -> 
         else:
             report.problems.append(f"{path} no longer matches its backup, which was kept.")
     elif whole:
-        # The format of sha256sum, so that the copy can be checked without Stresslab.
-        _sum_file(copy).write_text(f"{copy_verified(path, copy)}  {copy.name}\n", "utf-8")
+        note_checksum(copy, copy_verified(path, copy))
         report.copied.append(path)
 
 

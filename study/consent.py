@@ -1,11 +1,13 @@
 """What a participant has agreed to."""
 
+from collections.abc import Collection
 from datetime import datetime
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
 from study.clock import wall_time
+from study.errors import StresslabError
 from study.signals import MIC_LEVEL
 
 Permission = Literal["physiology", "voice", "listening", "training", "sharing"]
@@ -25,5 +27,11 @@ class Consent(BaseModel):
     noted_at: datetime = Field(default_factory=wall_time)
 
 
-def permission_for(channel: str) -> Permission:
-    return "voice" if channel in ("audio", MIC_LEVEL) else "physiology"
+def new_consent(form: str, permissions: Collection[Permission]) -> Consent:
+    if not 0 < len(form := " ".join(form.split())) <= 60:
+        raise StresslabError("Enter the consent form’s version, in up to 60 letters.")
+    return Consent(form=form, permissions=[p for p in PERMISSIONS if p in permissions])
+
+
+def permission_for(stream_name: str) -> Permission:
+    return "voice" if stream_name.partition("@")[0] in ("audio", MIC_LEVEL) else "physiology"

@@ -14,6 +14,16 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def note_checksum(path: Path, digest: str) -> None:
+    """In the format of sha256sum, so that the file can be checked without Stresslab."""
+    _sum_file(path).write_text(f"{digest}  {path.name}\n", "utf-8")
+
+
+def noted_checksum(path: Path) -> str | None:
+    file = _sum_file(path)
+    return file.read_text("utf-8", "replace")[:64] if file.exists() else None
+
+
 def fingerprint(files: Iterable[Path]) -> str:
     """The same for the same files under any names."""
     return hashlib.sha256(" ".join(sorted(map(checksum, files))).encode()).hexdigest()[:16]
@@ -57,3 +67,7 @@ def copy_verified(source: Path, target: Path) -> str:
 
 def set_aside(path: Path) -> Path:
     return path.replace(path.with_name(f"{path.name}.replaced-{checksum(path)[:8]}"))
+
+
+def _sum_file(path: Path) -> Path:
+    return path.with_name(f"{path.name}.sha256")

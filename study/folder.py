@@ -5,12 +5,15 @@ import re
 import secrets
 import shutil
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field
 
 from study.documents import cannot_write, read_document, write_document
+from study.erasure.receipts import refuse_erased
 from study.errors import StresslabError
 from study.participant import PARTICIPANT_FILE, Participant, check_code
 from study.session.schema import SUFFIX
@@ -38,6 +41,7 @@ class Setup(BaseModel):
     microphone: str | None = "microphone"
     keyed_stroop: bool = False
     operator: str = ""
+    consent_form: str = ""
 
 
 class Settings(BaseModel):
@@ -47,6 +51,7 @@ class Settings(BaseModel):
     emergency_instructions: str = EMERGENCY_INSTRUCTIONS
     music_file: Path | None = None
     backup_folder: Path | None = None
+    earlier_backup_folders: list[Path] = []  # an erasure must reach these too
     record_locally: bool = False  # for a synced folder that is not recognised as one
     publish_to_lsl: bool = False
     live_model: str | None = None  # the name of a file in the models folder; None for the shipped
@@ -71,6 +76,21 @@ class Study:
         if not os.path.lexists(folder / "study.json"):
             write_document(folder / "study.json", Settings())
         return cls(folder)
+
+    @classmethod
+    @contextmanager
+    def kept_if_used(cls, location: str) -> Iterator[Self]:
+        """As `open_or_create`, but a study that was made for nothing goes again."""
+        folder = Path(location).expanduser()
+        had_folder, had_study = folder.exists(), (folder / "study.json").exists()
+        study = cls.open_or_create(location)
+        try:
+            yield study
+        finally:
+            if not (had_study or study.sessions()):
+                (folder / "study.json").unlink()
+                if not had_folder:
+                    folder.rmdir()
 
     @property
     def name(self) -> str:
@@ -99,45 +119,52 @@ class Study:
         self.settings, self._as_read = merged, merged.model_copy(deep=True)
 
     def codes(self) -> list[str]:
-        files = self.folder.glob(f"sub-*/{PARTICIPANT_FILE}")
-        return sorted(file.parent.name.removeprefix("sub-") for file in files)
+        return sorted(map(self.owner_of, participant_files(self.folder).values()))
 
     def participant(self, code: str) -> Participant | None:
         """Letter case is ignored, as it is by the disks of Windows and macOS."""
-        known = next((c for c in self.codes() if c.lower() == code.lower()), None)
-        if known is None:
-            return None
-        return read_document(self._folder_of(known) / PARTICIPANT_FILE, Participant)
+        file = participant_files(self.folder).get(code.casefold())
+        return read_document(file, Participant) if file else None
 
     def save_participant(self, participant: Participant) -> None:
-        write_document(self._folder_of(participant.code) / PARTICIPANT_FILE, participant)
+        code = participant.code
+        refuse_erased(
+            self.folder, [code], f"{code} was erased, and a code is never used again; give another."
+        )
+        write_document(self.folder_of(code) / PARTICIPANT_FILE, participant)
 
     def forget_participant(self, code: str) -> None:
         """Remove someone who was entered but never recorded. Anyone with data is left alone."""
-        folder = self._folder_of(code)
+        folder = self.folder_of(code)
         if [file.name for file in folder.glob("*")] == [PARTICIPANT_FILE]:
             shutil.rmtree(folder)
 
     def sessions(self) -> list[Path]:
-        folders = [*self.folder.glob("sub-*"), self._folder_of(None)]
+        folders = [*self.folder.glob("sub-*"), self.folder_of(None)]
         return sorted(path for folder in folders for path in folder.glob(f"*{SUFFIX}"))
 
     @staticmethod
-    def owner_of(session: Path) -> str:
-        return session.parent.name.removeprefix("sub-")
+    def owner_of(file: Path) -> str:
+        return file.parent.name.removeprefix("sub-")
 
     def next_visit(self, code: str | None) -> tuple[int, Path]:
         """The number and file of this participant's next session; with no code, of a rehearsal."""
-        folder = self._folder_of(code)
+        folder = self.folder_of(code)
         taken = [_VISIT.search(path.name) for path in folder.glob(f"*{SUFFIX}*")]
         visit = 1 + max((int(match[1]) for match in taken if match), default=0)
         return visit, folder / f"{code or 'rehearsal'}_visit-{visit}{SUFFIX}"
 
-    def _folder_of(self, code: str | None) -> Path:
+    def folder_of(self, code: str | None) -> Path:
         if code is None:
             return self.folder / "rehearsals"
         check_code(code)
         return self.folder / f"sub-{code}"
+
+
+def participant_files(study_folder: Path) -> dict[str, Path]:
+    """By code, in lower case."""
+    files = study_folder.glob(f"sub-*/{PARTICIPANT_FILE}")
+    return {Study.owner_of(file).casefold(): file for file in files}
 
 
 def check_disk(folder: Path) -> int:

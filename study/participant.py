@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 from pydantic import BaseModel
 
-from study.consent import PERMISSIONS, Consent, Permission
+from study.consent import PERMISSIONS, Consent, Permission, new_consent
 from study.errors import StresslabError
 
 PARTICIPANT_FILE = "participant.json"
@@ -37,13 +37,18 @@ class Participant(BaseModel):
     def has_withdrawn(self) -> bool:
         return not self.permissions & {"physiology", "voice"}
 
+    def allows(self, purpose: Permission) -> bool:
+        return purpose in self.permissions and not self.has_withdrawn
+
     def consenting(self, form: str, permissions: Collection[Permission]) -> Self:
-        if not (form := " ".join(form.split())) or len(form) > 60:
-            raise StresslabError("Enter the consent form’s version, in up to 60 letters.")
-        now = Consent(form=form, permissions=[p for p in PERMISSIONS if p in permissions])
-        if (last := self.consent) and (last.form, last.permissions) == (form, now.permissions):
+        now = new_consent(form, permissions)
+        if (last := self.consent) and (last.form, last.permissions) == (now.form, now.permissions):
             return self
         return self.model_copy(update={"consents": [*self.consents, now]})
+
+    def changing(self, given: Collection[Permission], withdrawn: Collection[Permission]) -> Self:
+        last = self.consent or new_consent("not noted", PERMISSIONS)
+        return self.consenting(last.form, {*last.permissions, *given} - {*withdrawn})
 
 
 def check_code(code: str) -> None:
@@ -53,6 +58,17 @@ def check_code(code: str) -> None:
         )
 
 
-def names_person(text: str, code: str) -> bool:
-    """Whether the code stands in this name of a file or a speaker, and not as part of a word."""
-    return bool(re.search(rf"(?<![^\W_]){re.escape(code)}(?![^\W_])", text, re.IGNORECASE))
+def codes_in(name: str) -> set[str]:
+    """Each run of words in a file's or a speaker's name that could be a code, in lower case.
+
+    A number or a letter or two stands in too many names to be anyone's.
+    """
+    words = list(re.finditer(r"[^\W_]+", name := name.casefold()))
+    runs = (name[a.start() : b.end()] for i, a in enumerate(words) for b in words[i : i + 8])
+    return {run for run in runs if len(run) > 2 and re.search("[a-z]", run)}
+
+
+def without_code(text: str, code: str) -> str:
+    if code.casefold() not in codes_in(code):
+        return text
+    return re.sub(rf"(?<![^\W_]){re.escape(code)}(?![^\W_])", "…", text, flags=re.IGNORECASE)

@@ -25,5 +25,7 @@ def saved_session(study, code, *signals, events=(), permissions=None, **header):
     visit, path = study.next_visit(code)
     streams = {signal.stream.channel: signal.stream for signal in signals}
     blocks = [(signal.stream.channel, signal.times_s, signal.values) for signal in signals]
-    write_session(path, Header(code, visit, **header), STARTED_AT, streams, blocks, events)
+    write_session(
+        path, Header(code, visit, **header), STARTED_AT, streams, blocks, lambda _: events
+    )
     return path

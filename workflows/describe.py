@@ -25,7 +25,7 @@ def outcome(session: Session) -> str:
         return str(ends[-1].details["outcome"])
     if not session.finished:
         return "unfinished"
-    return "cut off" if session.guided else "completed"
+    return "cut off" if session.guided and not session.header.imported_as else "completed"
 
 
 def describe(recording: Recording) -> dict[str, Any]:

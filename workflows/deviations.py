@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from study.consent import PERMISSIONS, permission_for
 from study.events import Event, Step, hand_is_in
 from study.session.reader import Session
 from study.signals import SUMMARY_CHANNELS, Span
@@ -21,6 +22,8 @@ _REASONS: dict[str, Callable[[dict[str, Any]], str | None]] = {
     "pause": lambda d: "Paused" if d["reason"] == "supervisor" else None,
     "stop": lambda d: "Stopped early",
     "mute": lambda d: "Microphone muted",
+    "consent": lambda d: f"Consent changed to: {', '.join(d['permissions']) or 'nothing'}",
+    "redaction": lambda d: "Voice redacted",
     "adverse_event": lambda d: "Adverse event",
     "step_left_out": lambda d: (
         None if d["outcome"] == "skipped" else f"Left out: {d['outcome'].replace('_', ' ')}"
@@ -59,6 +62,8 @@ def coverage(session: Session) -> Coverage:
         c for event in session.events() if event.kind == "link" for c in event.details["channels"]
     ]
     names += [c for c in dict.fromkeys(promised) if c not in (*streams, *SUMMARY_CHANNELS)]
+    permissions = session.permissions()
+    names = [name for name in names if permission_for(name) in permissions]
     silences = _stalls(session, silent_only=True)
     table = []
     for step in session.steps():

@@ -12,6 +12,7 @@ from processing.learning.model import Estimator, TrainedModel
 from processing.model_set import MODEL_SUFFIX, lacking_channels, load_models, read_model
 from study.copying import copy_verified
 from study.documents import cannot_write
+from study.erasure.holdings import learned_from
 from study.errors import StresslabError
 from study.folder import Study
 from workflows.wording import listed
@@ -63,8 +64,21 @@ def add_model(study: Study, source: Path) -> Path:
 
 def use_model(study: Study, model_file: Path | None) -> None:
     """None stands for the shipped models."""
+    if model_file and (why := retirement(study, model_file)):
+        raise StresslabError(why)
     study.settings.live_model = model_file.name if model_file else None
     study.save_settings()
+
+
+def retirement(study: Study, model_file: Path) -> str:
+    """Why it may no longer be used, if that is so."""
+    people = map(study.participant, learned_from(model_file.read_bytes(), study.settings.id))
+    if not (withdrawn := [p.code for p in people if p and not p.allows("training")]):
+        return ""
+    return (
+        f"The model {model_file.stem} is retired: it learned from {listed(sorted(withdrawn))},"
+        " whose consent no longer covers training."
+    )
 
 
 def check_live_model(study: Study, devices: Sequence[str]) -> None:
@@ -74,6 +88,8 @@ def check_live_model(study: Study, devices: Sequence[str]) -> None:
     if not path.is_file():
         raise StresslabError(f"The model {path.stem} is gone; choose another under Models.")
     model = read_model(path)
+    if why := retirement(study, path):
+        raise StresslabError(f"{why} Choose another under Models.")
     if any(split_spec(spec)[0] == "lsl" for spec in devices):
         return  # a stream names its channels only once it is connected
     channels: list[str] = []

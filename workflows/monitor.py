@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from study.consent import permission_for
 from study.events import Event, stalled_streams, step_under_way
 from study.scores import NO_DATA, Verdict, Vitals
 from study.session.reader import Session
@@ -25,6 +26,7 @@ class Monitor:
         self.vitals: Vitals | None = None
         self.sound_failure = ""
         self._muted = False
+        self.permissions = session.permissions()
         self._stalled: dict[str, Event] = {}
         self._primary_devices: dict[str, str] = {}
         self._events_seen = 0
@@ -37,6 +39,8 @@ class Monitor:
                     self.links[event.details["device"]] = DeviceLink(**event.details)
                 case "mute" | "unmute":
                     self._muted = event.kind == "mute"
+                case "consent":
+                    self.permissions = self.session.permissions()
                 case "sound_failed":
                     self.sound_failure = event.details["message"]
                 case "stream_stalled" | "stream_resumed":
@@ -58,7 +62,9 @@ class Monitor:
         return next((link for link in self.links.values() if source in link.channels), None)
 
     def microphone(self) -> str:
-        """One of none, muted, recording and idle."""
+        """One of none, refused, muted, recording and idle."""
+        if "voice" not in self.permissions:
+            return "refused"
         if not any("audio" in link.channels for link in self.links.values()):
             return "none"
         step = step_under_way(self.session.steps())
@@ -68,6 +74,8 @@ class Monitor:
         """None if no chosen device has this signal."""
         if (link := self.link_for(channel)) is None:
             return None
+        if not self._is_agreed(channel):
+            return Verdict("waiting", "No consent")
         if channel == MIC_LEVEL and self._muted:
             return Verdict("waiting", "Muted")
         if link.state == "searching":
@@ -90,8 +98,14 @@ class Monitor:
         return {
             name: event.details["silent"]
             for name, event in self._stalled.items()
-            if not (self._muted and name.startswith("audio"))
+            if self._is_agreed(name) and not (self._muted and name.startswith("audio"))
         }
 
     def lost_links(self) -> list[DeviceLink]:
-        return [link for link in self.links.values() if link.state == "lost"]
+        lost = (link for link in self.links.values() if link.state == "lost")
+        return [
+            link for link in lost if not link.channels or any(map(self._is_agreed, link.channels))
+        ]
+
+    def _is_agreed(self, name: str) -> bool:
+        return permission_for(name) in self.permissions

@@ -31,6 +31,7 @@ _RESTART_EVERY_S = 1.0
 # Killing it loses what it holds in memory, so a slow disk gets this long to come back first.
 _HUNG_AFTER_S = 15.0
 _MOST_FAILED_STARTS = 3
+_MEASURE_NOBODY = {"simulated", "replay"}
 
 
 def new_seed() -> int:
@@ -42,6 +43,10 @@ def check_disks(study: Study) -> int:
     return min(map(check_disk, {study.folder, recording_folder(study)}))
 
 
+class NoConsentError(StresslabError):
+    pass
+
+
 def claim_session(
     study: Study,
     participant: Participant | None,
@@ -51,8 +56,12 @@ def claim_session(
     **header: Any,
 ) -> LiveSession:
     """Check the disk and take the next visit. With no participant, the session is a rehearsal."""
-    for spec in devices:
-        split_spec(spec)
+    drivers = {split_spec(spec)[0] for spec in devices}
+    if participant and (consent := participant.consent):
+        devices = _consented(participant, devices)
+        header |= {"consent_form": consent.form, "permissions": consent.permissions}
+    elif participant and drivers - _MEASURE_NOBODY:
+        raise NoConsentError(f"No consent is noted for {participant.code}; note it first.")
     check_live_model(study, devices)
     check_disks(study)
     if participant:
@@ -77,6 +86,22 @@ def claim_session(
         alone_limit_s=ALONE_LIMIT_S if rejoinable else 0,
     )
     return LiveSession.claim(study, path, ticket)
+
+
+def _consented(person: Participant, devices: Sequence[str]) -> list[str]:
+    """What they refuse is not even switched on. From a device that gives both, it is dropped."""
+
+    def gives(spec: str) -> set[str]:
+        driver = split_spec(spec)[0]
+        if driver == "microphone":
+            return {"voice"}
+        return {"physiology", "voice"} if driver in _MEASURE_NOBODY else {"physiology"}
+
+    if not (kept := [spec for spec in devices if gives(spec) & person.permissions]):
+        raise StresslabError(
+            f"{person.code} has not agreed to what these devices record; check their consent."
+        )
+    return kept
 
 
 class Child:

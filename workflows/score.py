@@ -72,8 +72,7 @@ def score_recording(
 
 def model_for(recording: Recording, model_file: Path | None = None) -> ModelSet:
     """A session is scored by the models that it ran with, so its scores outlast an update."""
-    events = recording.events() if isinstance(recording, Session) and not model_file else []
-    kept = next((event.details["json"] for event in events if event.kind == "model"), None)
+    kept = recording.kept_model() if isinstance(recording, Session) and not model_file else None
     return ModelSet.model_validate_json(kept) if kept else load_models(model_file)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 from study.errors import StresslabError
 
@@ -27,3 +28,10 @@ def parse_range(text: str) -> tuple[float, float] | None:
     if not 0 < abs(high - low) < 1e7:
         raise StresslabError(f'"{text}" is not a range; write it like 0:1 or -100:100.')
     return low, high
+
+
+def parse_stretch(text: str) -> tuple[float, float]:
+    with suppress(StresslabError):
+        if (span := parse_range(text)) and 0 <= span[0] < span[1]:
+            return span
+    raise StresslabError(f'"{text}" is not a stretch of seconds; write it as 0:60.')

@@ -11,6 +11,7 @@ from acquisition import sounds
 from acquisition.playback import Player
 from acquisition.recorder.microphone_gate import MicrophoneGate
 from acquisition.sensor import Situation
+from study.consent import PERMISSIONS
 from study.events import Event, Step, apply_event, step_under_way
 from study.live import Ticket
 
@@ -23,6 +24,8 @@ class Cues:
         self._guided = guided = ticket.header.protocol_name is not None
         self._real_time, self._audible = ticket.real_time, False
         self._abandoned = False  # the step under way has lost its conductor
+        agreed = ticket.header.permissions
+        self.permissions = set(PERMISSIONS if agreed is None else agreed)
         self.gate = MicrophoneGate(storing=not guided)
         self.situation = Situation(speaking=not guided)
         self._steps: list[Step] = []
@@ -46,6 +49,8 @@ class Cues:
         apply_event(self._steps, event)
         self._abandoned &= event.kind != "step_start"
         match event.kind:
+            case "consent":
+                self.permissions = set(event.details["permissions"])
             case "mute" | "unmute":
                 self.gate.muted = event.kind == "mute"
             case "step_start" if event.details.get("music"):

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from acquisition.link import Advance, Finish, Hello, HungUp, Message, Peer, Save, Status
 from acquisition.recorder.capture import Capture
+from acquisition.recorder.consent_watch import ConsentWatch
 from acquisition.recorder.cues import Cues
 from acquisition.recorder.publisher import Publisher
 from acquisition.recorder.saver import Saver
@@ -17,6 +18,7 @@ from acquisition.recorder.timekeeper import Timekeeper
 from acquisition.recorder.watchdog import Watchdog
 from acquisition.sensor import Sensor
 from study.clock import Clock, ClockSegment, ManualClock, SystemClock, wall_time
+from study.consent import permission_for
 from study.events import Event, stalled_streams
 from study.live import Ticket
 from study.session.writer import NamedChunk, Row
@@ -46,6 +48,7 @@ class Recorder:
         self._already_saved = {_identity(event) for event in history.events}
         self._cues = Cues(self._log, ticket)
         self._cues.recall(history.events)
+        self._consent_watch = ConsentWatch(ticket)
         self._watchdog = Watchdog(self._log)
         self._publisher: Publisher | None = None
         self._leaves_at = math.inf
@@ -181,9 +184,14 @@ class Recorder:
         return saved
 
     def _captured(self, capture: Capture) -> list[NamedChunk]:
-        named = []
+        consent, named = self._consent_watch.consent, []
+        if consent and set(consent.permissions) != self._cues.permissions:
+            details = {"form": consent.form, "permissions": consent.permissions}
+            self._accept(Event(self._clock.now_s(), "consent", details))
         for chunk in capture.take():
             self._watchdog.saw(name := capture.name_of(chunk), chunk)
+            if permission_for(chunk.stream.channel) not in self._cues.permissions:
+                continue
             if chunk.stream.channel == "audio":
                 parts = self._cues.gate.kept(chunk) + self._cues.gate.levels(chunk)
                 named += [(capture.name_of(part, like="audio"), part) for part in parts]

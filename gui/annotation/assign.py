@@ -100,6 +100,7 @@ class AssignPage(QWidget):
         waiting = {
             "▲ Ratings not assigned yet: {}.": standing.unassigned,
             "▲ Turns held for review in Prepare: {}.": standing.withheld,
+            "Turns that annotators may not hear, for lack of consent: {}.": standing.refused,
             f"▲ Turns over {LONGEST_TURN_S // 60} minutes, to be split: {{}}.": standing.too_long,
         }
         lines = [line.format(f"{count:,}") for line, count in waiting.items() if count]

@@ -63,6 +63,9 @@ class ResultsPage(QWidget):
         exporting.setMenu(menu := QMenu(exporting))
         for kind, (title, _) in FORMATS.items():
             menu.addAction(f"{title}…", partial(self._ask_where, kind))
+        menu.addSeparator()
+        self._in_house = menu.addAction("For this lab only: include those who refused sharing")
+        self._in_house.setCheckable(True)
 
         scores = card(column(label("Turn scores", "heading"), (self.histogram, 1), gap=0), 12)
         figures = row(
@@ -84,9 +87,13 @@ class ResultsPage(QWidget):
 
     def export_to(self, folder: Path, kind: str) -> None:
         def done(results: Results) -> None:
-            self._tasks.tell(f"Exported {counted(len(results.turns), 'turn')} to {folder}.")
+            left_out = f" {results.notes()[0]}" if results.left_out else ""
+            self._tasks.tell(
+                f"Exported {counted(len(results.turns), 'turn')} to {folder}.{left_out}"
+            )
 
-        self._tasks.run("Exporting…", partial(export, self._project, folder, kind), done)
+        work = partial(export, self._project, folder, kind, in_house=self._in_house.isChecked())
+        self._tasks.run("Exporting…", work, done)
 
     def _loaded(self, loaded: tuple[object, bool, Results]) -> None:
         revision, merged, results = loaded

@@ -15,7 +15,14 @@ from gui.models.form import OptionsDialog
 from gui.models.report_view import ReportView
 from processing.model_set import MODEL_SUFFIX
 from study.folder import Study
-from workflows.models import add_model, describe_model, model_files, report_of, use_model
+from workflows.models import (
+    add_model,
+    describe_model,
+    model_files,
+    report_of,
+    retirement,
+    use_model,
+)
 from workflows.training.apart import train_apart
 
 _SHIPPED = "Shipped models"
@@ -69,12 +76,15 @@ class ModelsScreen(QWidget):
         self._use.setEnabled(False)
         self._browse.setVisible(bool(path and report_of(path).is_file()))
         self.report.show_report(path and report_of(path))
-        self._reading.start(lambda: (path, describe_model(path)))
+        self._reading.start(
+            lambda: (path, describe_model(path), retirement(self._study, path) if path else "")
+        )
 
-    def _show_card(self, described: tuple[Path | None, str]) -> None:
-        if (path := described[0]) == self.table.current:
-            show_text(self.card, described[1])
-            self._use.setEnabled(path != self._study.live_model_file)
+    def _show_card(self, described: tuple[Path | None, str, str]) -> None:
+        path, words, retired = described
+        if path == self.table.current:
+            show_text(self.card, f"▲ {retired}" if retired else words, "danger" * bool(retired))
+            self._use.setEnabled(not retired and path != self._study.live_model_file)
 
     def _show_problem(self, message: str) -> None:
         show_text(self.card, message, "danger")

@@ -38,7 +38,7 @@ def restore_project(backup: Path, study: Path) -> list[str]:
 
 
 def _work_in(folder: Path) -> set[str] | None:
-    """The id of every turn and entry, none of which is ever deleted. None if it is not whole."""
+    """The id of every turn and entry, which only an erasure deletes. None if it is not whole."""
     if (folder / PROJECT_FILE).exists():
         with suppress(StresslabError), Project(folder).database.reading() as db:
             if db.execute("PRAGMA integrity_check").fetchall() == [("ok",)]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated
 
 import numpy as np
+import platformdirs
 import soundfile
 from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
 
@@ -69,6 +70,11 @@ def write_pack(
 
     seal(path, cover, key, members())
     return cover.pack, key
+
+
+def local_ratings_folder() -> Path:
+    """Ratings are kept in the app's own folder, so the pack may be moved, or be read-only."""
+    return platformdirs.user_data_path("stresslab", appauthor=False) / "ratings"
 
 
 def find_pack(path: Path) -> Sealed:

@@ -1,18 +1,24 @@
 """The project file. docs/files.md describes its tables for other programs."""
 
+import itertools
 import sqlite3
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from study.annotation.database import Database
 from study.annotation.entries import ENTRY_TABLES, Entry, EntryLog, insert_entries
-from study.annotation.records import IDENTIFIES, Annotator, Job, Plan, Track, Turn
+from study.annotation.records import IDENTIFIES, Annotator, Job, Plan, Track, Turn, codes_of
 from study.annotation.track_files import TrackFiles
+from study.consent import Permission
+from study.documents import read_document
+from study.erasure.receipts import refuse_erased
 from study.errors import StresslabError
-from study.folder import PROJECT_FILE
+from study.folder import PROJECT_FILE, participant_files
+from study.participant import Participant, codes_in
 
-# Turns and jobs are retired, never deleted: a rating that arrives late still finds its sound.
+# Turns and jobs are retired, and deleted only by an erasure: a late rating finds its sound.
 _TABLES = f"""{ENTRY_TABLES}
 CREATE TABLE IF NOT EXISTS plan (id INTEGER PRIMARY KEY, details TEXT NOT NULL);
 CREATE TABLE IF NOT EXISTS tracks (
@@ -46,10 +52,14 @@ _TURN = ", ".join(f"turns.{name}" for name in Turn._fields)
 _JOB = ", ".join(Job._fields)
 
 
+def open_database(file: Path) -> Database:
+    return Database(file, _TABLES)
+
+
 class Project:
     def __init__(self, study_folder: Path) -> None:
         """Makes an empty project if the study has none."""
-        self.database = Database(study_folder / PROJECT_FILE, _TABLES)
+        self.study_folder, self.database = study_folder, open_database(study_folder / PROJECT_FILE)
         self.log = EntryLog(self.database)
         if not self._rows("SELECT 1 FROM plan"):
             with self.database.writing() as db:
@@ -106,8 +116,29 @@ class Project:
             return self._jobs("in_use AND annotator = ?", annotator_id)
         return self._jobs("in_use")
 
+    def audible_jobs(self, annotator_id: str) -> list[Job]:
+        audible = {turn.id for turn in self.consented(self.turns(), "listening")}
+        return [job for job in self.jobs(annotator_id) if job.turn in audible]
+
     def is_wanted(self, job_id: str) -> bool:
-        return bool(self._jobs("in_use AND id = ?", job_id))
+        in_use = self._jobs("in_use AND id = ?", job_id)
+        return bool(in_use and self.consented([self.turn_of(job_id)], "listening"))
+
+    def speakers_of(self, turns: Sequence[Turn]) -> list[Participant | None]:
+        """For each turn, the participant of the study who speaks in it, if one does."""
+        files = participant_files(self.study_folder)
+        tracks = {track.id: track for track in self.tracks()} if files else {}
+
+        @cache
+        def speaker(track_id: str, name: str) -> Participant | None:
+            codes = [code for code in codes_of(tracks[track_id], name) if code in files]
+            return read_document(files[max(codes, key=len)], Participant) if codes else None
+
+        return [speaker(turn.track, turn.speaker) if files else None for turn in turns]
+
+    def consented(self, turns: Sequence[Turn], purpose: Permission) -> list[Turn]:
+        pairs = zip(turns, self.speakers_of(turns), strict=True)
+        return [turn for turn, who in pairs if not who or {"voice", purpose} <= who.permissions]
 
     def job_counts(self) -> tuple[int, int]:
         """Those that are done, and all."""
@@ -130,8 +161,17 @@ class Project:
         retired_jobs: Sequence[Job] = (),
         jobs: Sequence[Job] = (),
         entries: Sequence[Entry] = (),
-    ) -> int:
-        """Add or replace all of these at once. Returns how many of the entries were new."""
+    ) -> None:
+        """Add or replace all of these at once."""
+        named = (token for track in tracks for token in (*codes_of(track), track.fingerprint))
+        speakers = (
+            turn.speaker for turn in turns if turn.speaker.casefold() in codes_in(turn.speaker)
+        )
+        refuse_erased(
+            self.study_folder,
+            itertools.chain(named, speakers),
+            "That is from someone who was erased from this study, so it was not added.",
+        )
         with self.database.writing() as db:
             for table, retired in (("turns", retired_turns), ("jobs", retired_jobs)):
                 ids = [[record.id] for record in retired]
@@ -140,7 +180,7 @@ class Project:
             _upsert(db, "turns", [(*turn, False) for turn in turns])
             _upsert(db, "annotators", [(a.name, a.active, a.id) for a in annotators])
             _upsert(db, "jobs", [(*job[:6], False) for job in jobs])
-            return insert_entries(db, entries)
+            insert_entries(db, entries)
 
     def note_pack(self, pack_id: str, key: bytes, jobs: Sequence[Job]) -> None:
         with self.database.writing() as db:

@@ -3,10 +3,12 @@
 import hashlib
 import secrets
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Annotated, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from study.participant import codes_in
 from study.signals import SIMULATED
 
 GUIDELINES = """\
@@ -94,6 +96,15 @@ class Track(NamedTuple):
     @property
     def simulated(self) -> bool:
         return self.stem.endswith(SIMULATED)
+
+
+@lru_cache(maxsize=4096)
+def codes_of(track: Track, speaker: str = "") -> set[str]:
+    """Whose voice it may be, in lower case. Sound that is not from a session goes by its names."""
+    if track.participant:
+        return {track.participant.casefold()}
+    whole = {name.casefold() for name in (track.folder, speaker)}
+    return codes_in(track.name) | codes_in(track.stem) | {n for n in whole if n in codes_in(n)}
 
 
 class Turn(NamedTuple):

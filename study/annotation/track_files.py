@@ -12,9 +12,10 @@ from numpy.typing import NDArray
 
 from study.copying import replacing
 from study.errors import StresslabError
-from study.signals import Samples
+from study.signals import Samples, Span
 
 COLUMN_S = 0.016
+_MARGIN_S = 0.03  # a copy of a session’s sound may lie this far from its times there
 
 
 class Clip(NamedTuple):
@@ -80,6 +81,25 @@ class TrackFiles:
         for path, array in zip(self._picture_files(), map(np.asarray, picture), strict=True):
             with replacing(path) as draft, draft.open("wb") as file:
                 np.save(file, array)
+
+    def silence(self, spans: Iterable[Span]) -> None:
+        """For good, on every channel. The picture is painted again when it is next needed."""
+        if self.sound.exists():
+            with (
+                self._explained("cannot be rewritten; check it and its disk"),
+                replacing(self.sound) as draft,
+                soundfile.SoundFile(self.sound) as old,
+                soundfile.SoundFile(draft, "w", old.samplerate, old.channels, format="FLAC") as new,
+            ):
+                edges = (
+                    np.array([[a - _MARGIN_S, b + _MARGIN_S] for a, b in spans]) * old.samplerate
+                )
+                for block in old.blocks(2**18, dtype="int16"):
+                    for first, stop in (edges - new.tell()).clip(0, len(block)).astype(int):
+                        block[first:stop] = 0
+                    new.write(block)
+        for path in self._picture_files():
+            path.unlink(missing_ok=True)
 
     def remove(self) -> None:
         for path in (self.sound, *self._picture_files()):

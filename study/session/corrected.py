@@ -8,8 +8,9 @@ from typing import Self
 
 import numpy as np
 
-from study.consent import PERMISSIONS, permission_for
+from study.consent import permission_for
 from study.documents import read_document
+from study.errors import StresslabError
 from study.events import EXCLUDED, Step
 from study.participant import PARTICIPANT_FILE, Participant
 from study.recording import SAME_BEAT_S, BeatFixes
@@ -33,15 +34,18 @@ class CorrectedSession(Session):
     """Everything but the recorder and the console reads a session through this."""
 
     def __init__(self, path: Path) -> None:
-        self.path = path
-        self.reload()
         super().__init__(path)
+        try:
+            self.reload()
+        except StresslabError:
+            self.close()
+            raise
 
     def reload(self) -> None:
         """Take up the corrections and the consent as they are now."""
         about = self.path.with_name(PARTICIPANT_FILE)
         self.person = read_document(about, Participant) if about.exists() else None
-        self._permissions = self.person.permissions if self.person else frozenset(PERMISSIONS)
+        self._permissions = self.person.permissions if self.person else super().permissions()
         self.corrections = read_log(corrections_file(self.path)).standing()
         self._beat_fixes = _beat_fixes(
             [c for c in self.corrections.values() if isinstance(c, BeatFix)]
@@ -57,10 +61,14 @@ class CorrectedSession(Session):
     def as_live(self) -> Self:
         live = super().as_live()
         if heart := next((name for name in ("ecg", "rr") if name in self.streams()), None):
-            fit = self._fit(self._stored(heart))
-            times_s = (np.array([fit.to_live(t) for t in part]) for part in self._beat_fixes)
+            times_s = (
+                np.array([self.as_placed(heart, t) for t in part]) for part in self._beat_fixes
+            )
             live._beat_fixes = BeatFixes(*times_s)
         return live
+
+    def permissions(self) -> frozenset[str]:
+        return self._permissions
 
     def streams(self) -> Mapping[str, Stream]:
         streams = super().streams().items()

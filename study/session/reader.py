@@ -1,6 +1,7 @@
 """Reading a session, finished or still being recorded."""
 
 import copy
+import hashlib
 import json
 import math
 import sqlite3
@@ -14,6 +15,7 @@ import numpy as np
 
 from study.clock import ClockSegment
 from study.clock_fit import ClockFit
+from study.consent import PERMISSIONS
 from study.errors import StresslabError
 from study.events import Event, Step, apply_event
 from study.recording import Recording
@@ -71,6 +73,27 @@ class Session(Recording):
             raise
         self.started_at = self.created_at if self.header.start_known else None
         self.guided = self.header.protocol_name is not None
+
+    @property
+    def fingerprint(self) -> str:
+        """The same for every copy and export of it. It gives nothing away."""
+        identity = f"{self.header.seed} {self.created_at.isoformat()}"
+        return self.header.fingerprint or hashlib.sha256(identity.encode()).hexdigest()[:16]
+
+    def permissions(self) -> frozenset[str]:
+        """What the participant agrees to, as last noted in it."""
+        changes = (e.details["permissions"] for e in reversed(self.events()) if e.kind == "consent")
+        latest = next(changes, self.header.permissions)
+        return frozenset(PERMISSIONS if latest is None else latest)
+
+    def kept_model(self) -> str | None:
+        """The JSON of the models that made its scores, unless they were retired."""
+        query = "SELECT json_extract(details, '$.json') FROM events WHERE kind = 'model'"
+        return next((text for (text,) in self._rows(query)), None)
+
+    def as_placed(self, name: str, time_s: float) -> float:
+        """The time that a sample was given on arrival."""
+        return self._fit(self._stored(name)).to_live(time_s)
 
     def close(self) -> None:
         self._db.close()

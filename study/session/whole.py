@@ -1,6 +1,6 @@
 """Writing a finished session in one go, from samples that were recorded elsewhere."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from datetime import datetime
 from itertools import pairwise
@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from study.errors import StresslabError
 from study.events import Event
 from study.session.schema import Header
 from study.session.writer import SessionWriter, create_session
@@ -23,9 +22,9 @@ def write_session(
     anchor: datetime,
     streams: Mapping[str, Stream],
     blocks: Iterable[tuple[str, Floats, NDArray[Any]]],
-    events: Sequence[Event] = (),
-) -> float:
-    """Each block is a stream's name, times and raw samples. Returns when the last sample ends."""
+    events_for: Callable[[float], Sequence[Event]],
+) -> None:
+    """Each block is a stream's name, times and raw samples. `events_for` is given their length."""
     create_session(path, header, anchor)
     end_s = 0.0
     with closing(SessionWriter(path)) as writer:
@@ -33,11 +32,9 @@ def write_session(
             if len(times_s):
                 writer.append((name, chunk) for chunk in _chunks(streams[name], times_s, samples))
                 end_s = max(end_s, float(times_s[-1]) + streams[name].period_s)
-        if not (end_s or events):
-            raise StresslabError("It holds no samples; check the export.")
+        events = events_for(end_s)
         last_s = max([end_s, *(event.time_s for event in events)])
         writer.append(rows=[*events, Event(last_s, "recording_end")])
-    return end_s
 
 
 def _chunks(stream: Stream, times_s: Floats, samples: NDArray[Any]) -> Iterator[Chunk]:

@@ -32,6 +32,7 @@ class Standing:
     unassigned: int  # ratings that are wanted, and that nobody has been given
     withheld: int
     too_long: int
+    refused: int  # their speakers have not agreed that annotators listen
 
 
 def add_annotator(project: Project, name: str) -> None:
@@ -106,6 +107,7 @@ def standing(project: Project) -> Standing:
         sum(max(0, wanted + turn.extra_ratings - given[turn.id]) for turn in turns),
         sum(turn.withheld and not turn.dropped for turn in all_turns),
         sum(turn.in_use and turn.length_s > LONGEST_TURN_S for turn in all_turns),
+        len(all_turns) - len(project.consented(all_turns, "listening")),
     )
 
 
@@ -143,6 +145,7 @@ def _about_lacking(count: int) -> str:
 
 def _ratable(project: Project, turns: Sequence[Turn]) -> list[Turn]:
     audible = {track.id for track in project.tracks() if track.channels}
+    turns = project.consented(turns, "listening")
     return [t for t in turns if t.in_use and t.track in audible and t.length_s <= LONGEST_TURN_S]
 
 

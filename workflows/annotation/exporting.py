@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -15,10 +16,12 @@ from study.documents import cannot_write, check_empty
 from study.errors import StresslabError
 from study.exchange import audacity, elan, nova, rttm, textgrid
 from study.exchange.tiers import MERGED_RATERS, UNNAMED_SPEAKER, Label, LabelTier, TraceTier
+from study.handouts import note_handout
 from study.signals import Floats
 from study.text import file_name
 from workflows.annotation.results import Results, TurnResult, results_of
 from workflows.annotation.tidy import TABLES, write_table
+from workflows.annotation.usable import usable_for
 from workflows.progress import Progress, unwatched
 
 # Is given the path of a recording's file or folder, without an ending, and that recording's turns.
@@ -93,16 +96,30 @@ FORMATS: dict[str, tuple[str, _TrackWriter | None]] = {
 }
 
 
-def export(project: Project, folder: Path, kind: str, progress: Progress = unwatched) -> Results:
+def export(
+    project: Project,
+    folder: Path,
+    kind: str,
+    progress: Progress = unwatched,
+    *,
+    in_house: bool = False,
+) -> Results:
     """Into a new or empty folder, which appears whole or not at all. It holds no sound."""
     if kind not in FORMATS:
         raise StresslabError(f"There is no format called {kind}; choose from {', '.join(FORMATS)}.")
     check_empty(folder)
     if not (results := results_of(project)).turns:
         raise StresslabError("There are no turns to export; add recordings first.")
+    usable = usable_for(project, results, "voice" if in_house else "sharing")
+    results = replace(results, turns=usable, left_out=len(results.turns) - len(usable))
+    if not usable:
+        raise StresslabError(f"There are no turns to export. {results.notes()[0]}")
+    speakers = project.speakers_of([result.turn for result in usable])
     try:
         with filling(folder) as draft:
             _write(results, draft, FORMATS[kind][1], progress)
+            codes = {person.code for person in speakers if person}
+            note_handout(project.study_folder, "Export of ratings", folder, codes)
     except OSError as error:
         raise cannot_write(folder, error) from error
     return results

@@ -4,11 +4,9 @@ import secrets
 from collections.abc import Iterator
 from pathlib import Path
 
-import platformdirs
-
 from study.annotation.database import Database
 from study.annotation.entries import ENTRY_TABLES, EntryLog
-from study.annotation.pack import Contents, Pack, read_ratings, write_pack
+from study.annotation.pack import Contents, Pack, local_ratings_folder, read_ratings, write_pack
 from study.annotation.project import Project
 from study.annotation.records import Annotator
 from study.annotation.sealed import Sealed
@@ -40,7 +38,7 @@ def make_pack(
 ) -> int:
     """Of all that they have yet to rate. Returns how many turns it holds."""
     check_passphrase(passphrase)
-    if not (jobs := [job for job in project.jobs(annotator.id) if not job.done]):
+    if not (jobs := [job for job in project.audible_jobs(annotator.id) if not job.done]):
         raise StresslabError(f"{annotator.name} has nothing left to rate; assign turns first.")
     contents = Contents(
         annotator_id=annotator.id,
@@ -60,9 +58,7 @@ def make_pack(
 
 
 def worklist_in(pack: Pack) -> Worklist:
-    """Ratings are kept in the app's own folder, so the pack may be moved, or be read-only."""
-    contents = pack.contents
-    folder = platformdirs.user_data_path("stresslab", appauthor=False) / "ratings"
+    contents, folder = pack.contents, local_ratings_folder()
     log = EntryLog(Database(folder / f"{contents.annotator_id}.sqlite", ENTRY_TABLES))
     annotator = Annotator(contents.annotator_name, id=contents.annotator_id)
     return Worklist(annotator, contents.brief, contents.jobs, pack.clip, log, contents.practised)

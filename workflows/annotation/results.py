@@ -57,14 +57,16 @@ class Results:
     raters: list[RaterResult] = field(default_factory=list)
     of_turns: Agreement | None = None
     of_frames: Agreement | None = None
+    left_out: int = 0  # turns that an export may not hold
 
     def notes(self) -> list[str]:
         """What a reader of these figures must know."""
         rater_counts = Counter(len(t.rated.raters) for t in self.turns if t.rated)
+        why = "for lack of consent, or as excluded"
+        notes = [f"Left out {why}: {counted(self.left_out, 'turn')}."] * bool(self.left_out)
         if not rater_counts:
-            return ["Nothing has been rated yet."]
+            return [*notes, "Nothing has been rated yet."]
         habits = {rater.name: rater.habits for rater in self.raters if rater.habits}
-        notes = []
         if len(habits) == 1:
             notes.append(
                 f"Only {listed(list(habits))} has rated, so there is no agreement to show."

@@ -27,6 +27,6 @@ def clip_of(project: Project, job_id: str) -> Clip:
 
 
 def worklist_of(project: Project, annotator: Annotator) -> Worklist:
-    jobs = [job.id for job in project.jobs(annotator.id)]
+    jobs = [job.id for job in project.audible_jobs(annotator.id)]
     brief, clip = project.plan().brief, partial(clip_of, project)
     return Worklist(annotator, brief, jobs, clip, project.log, is_wanted=project.is_wanted)

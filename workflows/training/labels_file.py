@@ -1,7 +1,5 @@
 """Examples from a `labels.csv`: a row for each phase of a recording, or for each clip of speech."""
 
-import itertools
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -9,43 +7,19 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 
-from processing.baselines import WINDOW_S
+from processing.baselines import WINDOW_S, first_minute
 from processing.features.body import SUPPORTED
 from processing.features.voice import functional_names
 from processing.speech import RATE_HZ
 from processing.voice_scoring import baseline_of, measured
 from study.audio import open_audio_file, resampled
 from study.errors import StresslabError
-from study.exchange.sheet import read_sheet
-from study.exchange.tiers import FormatError
 from study.formats import AUDIO_SUFFIXES, open_recording
-from study.formats.cells import CellError, numbers, seconds
-from study.formats.channels import Label
-from study.signals import Floats, Samples, Span
+from study.labels import AROUSAL, RESTING, SELF_REPORT, STRESS, LabelsTable
+from study.signals import Samples, Span
 from workflows.training.phases import Found, Phase, Resting, examples_in, resting_in
 
-# By role, the headings that may stand for it. The first that a table has is taken.
-_HEADINGS = {
-    "file": ("file", "filename", "recording", "path"),
-    "person": ("subject", "participant", "speaker", "person"),
-    "task": ("phase", "task", "step", "condition", "label"),
-    "start": ("start",),
-    "end": ("end",),
-    "label": ("stress", "arousalclassderived", "arousal", "selfreport"),
-}
-_WORDS = {
-    "high": "1",
-    "yes": "1",
-    "true": "1",
-    "stress": "1",
-    "low": "0",
-    "no": "0",
-    "false": "0",
-    "rest": "0",
-}
-_RESTING = re.compile("neutral|baseline|rest|sitting")
 _LONGEST_CLIP_S = 30
 BASELINE_CLIPS = 4
 
@@ -56,11 +30,15 @@ def read_labels(
     path: Path, label_column: str = "", ends: Span | None = None
 ) -> tuple[list[Row], str]:
     """The rows, and what their labels are."""
-    try:
-        return _rows(path, *read_sheet(path), label_column, ends)
-    except (FormatError, CellError) as error:
-        line = error.row if isinstance(error, CellError) else error.line
-        raise StresslabError(f"In {path}{f', line {line}' if line else ''}, {error}.") from error
+    table = LabelsTable(path)
+    people = table.people()
+    names = [label_column] if label_column else (*STRESS, *AROUSAL, *SELF_REPORT)
+    labels, heading, (low, high) = table.shares(names, ends)
+    rows = zip(table.files, people, table.tasks, labels.tolist(), table.spans, strict=True)
+    return [
+        (file, Phase(person.casefold(), task.casefold(), label, [span]))
+        for file, person, task, label, span in rows
+    ], f"the labels in {heading} ({low:g} to {high:g})"
 
 
 def tasks_for(rows: Sequence[Row]) -> list[Callable[[], Found]]:
@@ -88,7 +66,7 @@ def clip_sound(path: Path) -> Samples:
 
 def split_baseline(clips: Sequence[Row]) -> tuple[list[Row], list[Row]]:
     """A speaker's first four neutral clips, and their other clips that have a label."""
-    resting = [clip for clip in clips if _RESTING.match(clip[1].task)][:BASELINE_CLIPS]
+    resting = [clip for clip in clips if RESTING.match(clip[1].task)][:BASELINE_CLIPS]
     return resting, [clip for clip in clips if clip not in resting and not np.isnan(clip[1].label)]
 
 
@@ -108,7 +86,7 @@ def _from_recordings(rows: Sequence[Row]) -> Found:
     for path, phase in sorted(rows, key=lambda row: row[1].stretches[0]):
         by_file[path].append(phase)
     borrowed: Resting = np.full(len(SUPPORTED), np.nan), None
-    baselines = {path: _take_baseline(path, phases) for path, phases in by_file.items()}
+    baselines = {path: _take_baseline(phases) for path, phases in by_file.items()}
     for index, path in enumerate(sorted(by_file, key=lambda path: baselines[path] is None)):
         with open_recording(path) as recording:
             if (last := by_file[path][-1]).stretches[0][1] > recording.end_s() + WINDOW_S:
@@ -122,97 +100,12 @@ def _from_recordings(rows: Sequence[Row]) -> Found:
     return found
 
 
-def _take_baseline(path: Path, phases: list[Phase]) -> Span | None:
+def _take_baseline(phases: list[Phase]) -> Span | None:
     """The first minute of the first rest, which is cut from its phase so that it is not judged."""
-    for before, after in itertools.pairwise(phases):
-        if after.stretches[0][0] < before.stretches[0][1] - 1:
-            raise StresslabError(
-                f"{before.task} and {after.task} of {path} overlap; correct their times."
-            )
-    rests = [p for p in phases if _RESTING.match(p.task)] or [p for p in phases if p.label == 0]
+    rests = [p for p in phases if RESTING.match(p.task)] or [p for p in phases if p.label == 0]
     if not rests:
         return None
-    start_s, end_s = rests[0].stretches[0]
-    spare_s = end_s - start_s - WINDOW_S
-    until_s = start_s + min(WINDOW_S, spare_s if spare_s >= 45 else end_s - start_s)
+    start_s, until_s = first_minute(*rests[0].stretches[0])
+    end_s = rests[0].stretches[0][1]
     phases[phases.index(rests[0])] = replace(rests[0], stretches=[(until_s, end_s)])
     return start_s, until_s
-
-
-def _rows(
-    path: Path, cells: pd.DataFrame, decimal_comma: bool, label_column: str, ends: Span | None
-) -> tuple[list[Row], str]:
-    wanted = _HEADINGS | ({"label": (Label.parse(label_column).name,)} if label_column else {})
-    for line in cells.index[:100]:
-        headings = {
-            (h := Label.parse(str(text))).name: (c, h)
-            for c, text in cells.loc[line].dropna().items()
-        }
-        places = {
-            role: next((headings[n] for n in names if n in headings), None)
-            for role, names in wanted.items()
-        }
-        if places["file"]:
-            break
-    columns = {
-        role: (cells.loc[line + 1 :, place[0]], place[1]) for role, place in places.items() if place
-    }
-    needed = {"file": "file", "person": "subject", "label": label_column or "stress"}
-    needed |= {"start": "start_s", "end": "end_s"} if {"start", "end"} & set(columns) else {}
-    for role in (role for role in needed if role not in columns):
-        raise FormatError(f"there is no {needed[role]} column; add one")
-    files, people = (_words(*columns[role], needed=True) for role in ("file", "person"))
-    tasks = _words(*columns["task"]) if "task" in columns else [""] * len(files)
-    labels, about = _labels(*columns["label"], decimal_comma, ends)
-    spans = np.zeros((len(files), 2))
-    if "start" in columns:
-        spans = np.transpose(
-            [seconds(*columns[r], decimal_comma=decimal_comma) for r in ("start", "end")]
-        )
-        for bad in columns["start"][0].index[
-            ~((spans[:, 0] >= 0) & (spans[:, 0] < spans[:, 1]) & (spans[:, 1] < 3e6))
-        ]:
-            raise FormatError("the phase does not have a start before its end; correct it", bad)
-    return [
-        (
-            path.parent / file.replace("\\", "/"),
-            Phase(person.casefold(), task.casefold(), label, [(span[0], span[1])]),
-        )
-        for file, person, task, label, span in zip(
-            files, people, tasks, labels.tolist(), spans.tolist(), strict=True
-        )
-    ], about
-
-
-def _words(cells: pd.Series, heading: Label, *, needed: bool = False) -> list[str]:
-    for line in cells.index[cells.isna()] if needed else ():
-        raise FormatError(f"{heading.text} is empty; fill it in or remove the row", line)
-    return [word.strip() for word in cells.fillna("")]
-
-
-def _labels(
-    cells: pd.Series, heading: Label, decimal_comma: bool, ends: Span | None
-) -> tuple[Floats, str]:
-    named = cells.map(lambda cell: _WORDS.get(cell.strip().lower(), cell), na_action="ignore")
-    values = numbers(named, heading, decimal_comma=decimal_comma)
-    if not len(known := values[~np.isnan(values)]):
-        raise FormatError(f"the column {heading.text} is empty; fill it in, or name another")
-    low, high = ends or _usual_range(known, heading)
-    shares = (values - low) / (high - low)
-    for line in cells.index[(shares < 0) | (shares > 1)]:
-        raise FormatError(
-            f"{heading.text} is not from {low:g} to {high:g}; correct or empty it", line
-        )
-    return shares, f"the labels in {heading.text} ({low:g} to {high:g})"
-
-
-def _usual_range(values: Floats, heading: Label) -> Span:
-    """By most of the labels, so that a code for a missing value is refused and not believed."""
-    if set(values.tolist()) == {1, 2}:
-        return 1, 2
-    most = np.percentile(values, 90, method="lower" if len(values) > 10 else "higher")
-    if 1 < most <= 10 and values.max() <= 7:
-        raise FormatError(
-            f"{heading.text} could run to 5, 7 or 10; give its range, or put it on 0 to 100"
-        )
-    return 0, next((top for top in (1, 10) if most <= top), 100)

@@ -45,12 +45,14 @@ class Found:
     voice: list[Example] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     simulated: bool = False
+    has_imported_labels: bool = False
 
     def extend(self, other: "Found") -> None:
         self.body += other.body
         self.voice += other.voice
         self.notes += [note for note in other.notes if note not in self.notes]
         self.simulated |= other.simulated
+        self.has_imported_labels |= other.has_imported_labels
 
 
 Resting = tuple[Floats, Floats | None]  # the body's features, and the voice's

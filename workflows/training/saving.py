@@ -2,16 +2,19 @@
 
 from pathlib import Path
 
+from processing.learning.model import TrainedModel
 from processing.model_set import MODEL_SUFFIX
 from study.copying import replacing
 from study.documents import cannot_write, write_document
 from study.errors import StresslabError
 from study.folder import Study, check_disk
+from study.handouts import note_handout
 from workflows.models import report_of, unused_model_file
+from workflows.pages import as_html, as_text
 from workflows.progress import Progress, part_of
-from workflows.training import rendering, report
+from workflows.training import report
 from workflows.training.options import Options
-from workflows.training.train import train
+from workflows.training.train import Training, train
 
 
 def train_and_save(options: Options, progress: Progress) -> tuple[str, list[Path]]:
@@ -19,8 +22,10 @@ def train_and_save(options: Options, progress: Progress) -> tuple[str, list[Path
     model_file = _destination(options)
     check_disk(model_file.parent)
     training = train(options, part_of(progress, 0, 0.95))
-    page = rendering.as_html(blocks := list(report.blocks(training)))
+    page = as_html("Stresslab model report", blocks := list(report.blocks(training)))
     model = training.model() if options.shuffle is None else None
+    if (options.source / "study.json").is_file():
+        _note_whose(Study(options.source), training, model, model_file)
     try:
         with replacing(report_of(model_file)) as draft:
             draft.write_text(page, "utf-8")
@@ -28,7 +33,17 @@ def train_and_save(options: Options, progress: Progress) -> tuple[str, list[Path
         raise cannot_write(model_file.parent, error) from error
     if model:
         write_document(model_file, model, indent=None)
-    return rendering.as_text(blocks), [model_file] * bool(model) + [report_of(model_file)]
+    return as_text(blocks), [model_file] * bool(model) + [report_of(model_file)]
+
+
+def _note_whose(study: Study, training: Training, model: TrainedModel | None, file: Path) -> None:
+    """So that an erasure can find it, and takes no other study's model for it."""
+    for card in model.cards().values() if model else ():
+        card.study = study.settings.id
+    if file.resolve().parent != study.models_folder.resolve():
+        people = {person for part in training.parts.values() for person in part.examples.people}
+        for path in [file] * bool(model) + [report_of(file)]:
+            note_handout(study.folder, "Model", path, people & set(study.codes()))
 
 
 def _destination(options: Options) -> Path:

@@ -1,13 +1,15 @@
 """Examples from a study: its sessions' self-reports, and its annotators' merged ratings."""
 
+import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
+from processing.baselines import unguided_baseline
 from processing.speech import RATE_HZ
 from processing.voice_scoring import VoiceScorer, measured
 from study.annotation.project import Project
@@ -15,15 +17,23 @@ from study.annotation.records import Track, Turn
 from study.audio import resampled
 from study.errors import StresslabError
 from study.folder import PROJECT_FILE, Study
-from study.live import live_folder
-from study.session.reader import Session
+from study.recording import Recording
+from study.session.corrected import CorrectedSession
 from study.signals import Floats
 from workflows.annotation.results import results_of
+from workflows.annotation.usable import usable_for
+from workflows.eligibility import eligible_sessions
 from workflows.training.phases import Found, Phase, examples_in
 
 
-def session_tasks(study: Study, *, rehearsals: bool) -> list[Callable[[], Found]]:
-    return [partial(_from_session, path, rehearsals) for path in study.sessions()]
+def session_tasks(study: Study, *, rehearsals: bool) -> tuple[list[Callable[[], Found]], list[str]]:
+    """One for each session that may be learned from; and why the others may not."""
+    eligible = eligible_sessions(study, "training", rehearsals=rehearsals)
+    tasks: list[Callable[[], Found]] = [
+        partial(_from_session, path, person.code, rehearsals)
+        for path, person in eligible.people.items()
+    ]
+    return tasks, eligible.notes
 
 
 def annotation_tasks(
@@ -32,10 +42,11 @@ def annotation_tasks(
     """One for each recording with rated turns; and what was rated. A model is shown as stress."""
     if not (study.folder / PROJECT_FILE).exists():
         return [], ""
-    results, by_track = results_of(Project(study.folder)), defaultdict(list)
+    project, by_track = Project(study.folder), defaultdict(list)
+    results = results_of(project)
     if not (any_scale or re.search("(?i)stress|arousal", results.scale.name)):
         return [], ""
-    for result in results.turns:
+    for result in usable_for(project, results, "training"):
         track, scale = result.track, results.scale
         if result.merged and track.channels and (rehearsals or not track.simulated):
             by_track[track].append((result.turn, (result.merged.score - scale.low) / scale.width))
@@ -45,37 +56,45 @@ def annotation_tasks(
     return tasks, f"annotators’ ratings of {results.scale.name}"
 
 
-def _from_session(path: Path, rehearsals: bool) -> Found:
-    if live_folder(path).exists():
-        return Found(notes=[f"{path.name} is not finished, and was left out."])
+def _from_session(path: Path, person: str, rehearsals: bool) -> Found:
     try:
-        with Session(path) as session:
-            if (session.header.rehearsal or "simulated" in session.origins()) and not rehearsals:
-                return Found(notes=["Rehearsals and simulated sessions were left out."])
-            person = path.stem if session.header.rehearsal else session.header.participant
-            # A baseline is not judged, and exercise gets no score.
-            phases = [
-                Phase(person, step.name, step.stress / 100, step.stretches(session.end_s()))
-                for step in session.steps()
-                if step.stress is not None and not step.baseline and step.condition != "exercise"
-            ]
-            found = examples_in(session.as_live(), phases, None)
+        with CorrectedSession(path) as session:
+            if "simulated" in session.origins() and not rehearsals:
+                return Found(notes=["Simulated sessions were left out."])
+            found = examples_in(session.as_live(), list(_phases(session, person)), None)
             found.simulated |= session.header.rehearsal
+            found.has_imported_labels = any(
+                step.stress is None and step.label is not None for step in session.steps()
+            )
             return found
     except StresslabError as error:
         return Found(notes=[f"{error} It was left out."])
 
 
+def _phases(session: Recording, person: str) -> Iterator[Phase]:
+    """A baseline is not judged, and exercise gets no score."""
+    for step in session.steps():
+        label = step.label if step.stress is None else step.stress / 100
+        stretches = step.stretches(session.end_s())
+        if step.baseline:  # of an imported rest, only the first minute is one
+            until_s = math.inf if session.guided else unguided_baseline(session)[1]
+            stretches = [(max(a, until_s), b) for a, b in stretches if b > until_s]
+        if label is not None and stretches and step.condition != "exercise":
+            yield Phase(person, step.name, label, stretches)
+
+
 def _from_turns(study: Study, track: Track, turns: Sequence[tuple[Turn, float]]) -> Found:
-    files, found = Project(study.folder).files_of(track.id), Found(simulated=track.simulated)
+    project, found = Project(study.folder), Found(simulated=track.simulated)
+    files, speakers = project.files_of(track.id), project.speakers_of([turn for turn, _ in turns])
     try:
         baseline = _speaking_baseline(study, track)
-        for turn, label in turns:
+        for (turn, label), speaker in zip(turns, speakers, strict=True):
             clip = files.clip(turn.channel, turn.start_s, min(turn.end_s, turn.start_s + 120))
             values = measured(
                 np.concatenate(list(resampled([clip.samples], clip.rate_hz, RATE_HZ)))
             )[0]
-            phase = Phase(_person(track, turn), track.step, label, [(turn.start_s, turn.end_s)])
+            person = speaker.code if speaker else _person(track, turn)
+            phase = Phase(person, track.step, label, [(turn.start_s, turn.end_s)])
             if values is not None:
                 found.voice.append(phase.example(Path(track.name), turn.end_s, values, baseline))
     except StresslabError as error:
@@ -95,6 +114,6 @@ def _person(track: Track, turn: Turn) -> str:
 def _speaking_baseline(study: Study, track: Track) -> Floats | None:
     """Its own turns get none, like any utterance before the baseline has ended."""
     for path in (path for path in study.sessions() if path.name == track.session):
-        with Session(path) as session:
+        with CorrectedSession(path) as session:
             return VoiceScorer(session).baseline_at(track.session_start_s, session.end_s() + 2)
     return None

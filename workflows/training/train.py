@@ -128,8 +128,11 @@ def _gather(options: Options, progress: Progress) -> _Gathered:
     source = options.source
     if (source / "study.json").is_file():
         study, rehearsals = Study(source), options.rehearsals
-        sessions = study_examples.session_tasks(study, rehearsals=rehearsals)
-        gathered = _Gathered(run(sessions, part_of(progress, 0, 0.8)), "self-reports of stress")
+        sessions, notes = study_examples.session_tasks(study, rehearsals=rehearsals)
+        found = run(sessions, part_of(progress, 0, 0.8))
+        found.notes += notes
+        imported = ", or imported labels where there are none" * found.has_imported_labels
+        gathered = _Gathered(found, f"self-reports of stress{imported}")
         if options.voice_labels != "self-reports":
             turns, gathered.annotations = study_examples.annotation_tasks(
                 study, rehearsals=rehearsals, any_scale=bool(options.voice_labels)

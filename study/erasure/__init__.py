@@ -1,0 +1,1 @@
+"""Removing a person from a study for good, and keeping them out."""

@@ -1,0 +1,1 @@
+"""Bringing recordings that were made elsewhere into a study, as sessions."""

@@ -1,0 +1,50 @@
+"""Removing a stretch of someone's voice for good, from the session and from every copy of it."""
+
+from contextlib import suppress
+from pathlib import Path
+
+from study.annotation.removal import redact_turns
+from study.backup import reachable_backups
+from study.errors import StresslabError
+from study.folder import PROJECT_FILE, Study
+from study.handouts import read_handouts
+from study.live import live_folder
+from study.session.reader import Session
+from study.session.rewriting import redact_audio
+from study.signals import Span
+from workflows.wording import counted
+
+
+def redact(path: Path, span: Span) -> str:
+    """Returns what was done, and what it could not reach."""
+    path = path.absolute()
+    with Session(path) as session:
+        audio = [name for name, stream in session.streams().items() if stream.channel == "audio"]
+        if live_folder(path).exists() or session.warnings():
+            raise StresslabError(f"{path.name} is not finished, or is cut short; recover it first.")
+        if not any(session.covered_s(name, *span) for name in audio):
+            raise StresslabError("No voice is stored in that stretch; check its times.")
+        created_at = session.created_at
+    if not (path.parents[1] / "study.json").is_file():
+        redact_audio(path, *span)
+        return "Redacted in this file. It is not in a study, so no copy of it was looked for."
+    study = Study(path.parents[1])
+    backups, unreached = reachable_backups(study)
+    # The session itself goes last: after a failure it still has the sound, and can be done again.
+    for folder in (place.folder for place in [*backups, study]):
+        if (folder / PROJECT_FILE).exists():
+            redact_turns(folder / PROJECT_FILE, path.name, span)
+        for copy in sorted((folder / path.parent.name).glob(f"*{path.stem}*"), key=path.__eq__):
+            is_copy = False
+            with suppress(StresslabError), Session(copy) as other:
+                is_copy, is_whole = other.created_at == created_at, not other.warnings()
+            if is_copy and is_whole:
+                redact_audio(copy, *span)
+            elif is_copy:  # one that was set aside as damaged cannot be rewritten
+                copy.unlink()
+    earlier = sum(study.owner_of(path) in h.people for h in read_handouts(study.folder).entries)
+    beyond = f" Packs, and the {counted(earlier, 'earlier export')}, are not changed." * bool(
+        earlier
+    )
+    missed = "".join(f" The earlier backup {folder} was out of reach." for folder in unreached)
+    return f"Redacted, in the turns and backups too.{beyond}{missed}"
