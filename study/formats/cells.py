@@ -17,6 +17,7 @@ _SECONDS_PER = {
     "seconds": 1.0,
     "min": 60.0,
     "us": 1e-6,
+    "µs": 1e-6,
     "ns": 1e-9,
 }
 _SECONDS_PER |= {"ms": 1e-3, "msec": 1e-3, "milliseconds": 1e-3}
@@ -42,7 +43,7 @@ def numbers(
     """
     with suppress(ValueError):  # most columns need none of what follows
         return cells.to_numpy(np.float64, na_value=np.nan)
-    text = cells.astype("string").str.replace(r"[\s'’]", "", regex=True).str.replace("−", "-")
+    text = cells.astype("string").str.replace(r"[\s'’]|,+$", "", regex=True).str.replace("−", "-")
     text = text.mask(text.str.lower().isin(["", "-", "na", "n/a", "nan", "null"]))
     with_comma = text[text.str.contains(",", regex=False).fillna(False)]
     if with_comma.str.contains(r",.*\.").any():

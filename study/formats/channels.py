@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 _WORDS = {
     "ecg": "ecg ekg electrocardiogram",
-    "rr": "rr rri ibi nn rrinterval rrintervals",
+    "rr": "rr rri ibi nn rrinterval rrintervals ecgrr",
     "resp": "resp rsp respiration breathing resppiezo",
     "acc": "acc accel acceleration accelerometer",
     "gyro": "gyro gyr gyroscope",
@@ -23,6 +23,7 @@ _CHANNEL_OF = {word: channel for channel, words in _WORDS.items() for word in wo
 _LEADS = re.compile(r"(lead)?(?:(?P<second>(ml)?ii)|(ml)?(i|iii)|av[rlf]|v[1-6]?|mcl1|mv[12])")
 AXES = {"acc": "xyz", "gyro": "xyz", "mag": "xyz", "quat": "wxyz"}
 _ABOUT_A_SIGNAL = {"quality", "rate", "peaks", "status", "hrv", "amplitude", "phase"}
+_ABOUT_A_SIGNAL |= {"differentiated", "derivative"}
 _UNIT_WORDS = {"s", "sec", "seconds", "ms", "msec", "milliseconds", "us", "ns", "min"}
 _UNIT_WORDS |= {"mv", "uv", "µv", "v", "g", "mg", "bpm"}
 # Each unit's spelling, then the others that mean it.
@@ -85,7 +86,7 @@ class Label:
             return "ecg", ""
         parts = () if _ABOUT_A_SIGNAL.intersection(self.words) else self.words
         for word in (name, *parts):
-            channel = _CHANNEL_OF.get(word.rstrip("0123456789"))
+            channel = _CHANNEL_OF.get(re.sub(r"\d+[a-z]?$", "", word))
             if channel and channel not in AXES:
                 return channel, ""
         return None

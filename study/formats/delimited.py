@@ -33,21 +33,35 @@ class _Lines(io.TextIOWrapper):
 
 
 class Delimited:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, content: bytes | None = None) -> None:
+        """Given the content, the path only names it."""
         self.path = path
-        self._workbook = _workbook_as_text(path) if path.suffix.lower()[:4] == ".xls" else None
+        self._content = _workbook_as_text(path) if path.suffix.lower()[:4] == ".xls" else content
         with self._open() as (file, _):
             start = file.read(_START_BYTES)
         # The last character may have been cut in two.
         self._encoding = encoding_of(start.rstrip(_NOT_ASCII))
         text = start.decode(self._encoding, "replace").removeprefix("\ufeff")
         lines = itertools.islice(io.StringIO(text, newline=None), _FIRST_LINES)
-        self.first_lines = [line.rstrip("\n")[:100_000] for line in lines]
+        self._first_lines = [line.rstrip("\n")[:100_000] for line in lines]
+
+    def filled_lines(self) -> dict[int, str]:
+        """The first few that are not empty, by their number from 1."""
+        return {n: line for n, line in enumerate(self._first_lines, 1) if line.strip(' \t,;|"')}
 
     def rows(
-        self, skipped: int, separator: str, width: int, **options: Any
+        self,
+        skipped: int,
+        separator: str,
+        width: int,
+        *,
+        decimal_comma: bool = False,
+        missing_is_empty: bool = True,
     ) -> Iterator[tuple[float, pd.DataFrame]]:
-        """The share read so far, and the next rows that are not empty, indexed by line."""
+        """The share read so far, and the next rows that are not empty, indexed by line.
+
+        Where rows count the time, one that says "NaN" must not pass for an empty one.
+        """
         if width > MOST_COLUMNS:
             raise CellError(f"there are over {MOST_COLUMNS:,} columns; split it")
         with self._open() as (file, share), _Lines(file, self._encoding, "replace") as text:
@@ -63,7 +77,9 @@ class Delimited:
                     skipinitialspace=True,
                     chunksize=max(2, BATCH_SAMPLES // max(2, width)),
                     low_memory=False,
-                    **options,
+                    decimal="," if decimal_comma else ".",
+                    keep_default_na=missing_is_empty,
+                    na_values=[""],
                 )
             while True:
                 with _parsing():
@@ -87,9 +103,9 @@ class Delimited:
     @contextmanager
     def _open(self) -> Iterator[tuple[Any, Any]]:
         """The unpacked bytes, and a function that gives the share of them that has been read."""
-        path, workbook = self.path, self._workbook
-        with reading(path), path.open("rb") if workbook is None else io.BytesIO(workbook) as raw:
-            size = path.stat().st_size if workbook is None else len(workbook)
+        path, content = self.path, self._content
+        with reading(path), path.open("rb") if content is None else io.BytesIO(content) as raw:
+            size = path.stat().st_size if content is None else len(content)
             refuse_past(path, size, LARGEST_TABLE_BYTES)
             file = gzip.GzipFile(fileobj=raw) if is_packed(path) else raw
             yield file, lambda: max(1, raw.tell()) / max(1, size)
@@ -105,12 +121,14 @@ def located(path: Path) -> Iterator[None]:
         raise StresslabError(f"In {path}{place}, {error}.") from error
 
 
-def first_line(path: Path) -> str:
-    """That is not empty. A file that cannot be read has none; opening it says why."""
+def filled_lines(path: Path) -> list[str]:
+    """A text file's first few. One that cannot be read has none; opening it says why."""
     try:
-        return next((line for line in Delimited(path).first_lines if line.strip(" \t,;")), "")
+        return (
+            [] if ".xls" in path.suffix.lower() else list(Delimited(path).filled_lines().values())
+        )
     except StresslabError:
-        return ""
+        return []
 
 
 @contextmanager

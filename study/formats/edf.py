@@ -15,7 +15,6 @@ import edfio
 import numpy as np
 from numpy.typing import NDArray
 
-from study.formats.channels import Label
 from study.formats.source import (
     BATCH_SAMPLES,
     Batch,
@@ -108,12 +107,12 @@ class EdfSource(Source):
 
     def _series(self, key: str) -> Series:
         signal, _ = self._signals[key]
-        label = Label.parse(signal.label, signal.physical_dimension)
+        facts = key, signal.label, signal.physical_dimension, signal.sampling_frequency
         gain, offset = _calibration(signal)
         if offset:
-            return labelled(key, label, signal.sampling_frequency)
+            return labelled(*facts)
         dtype = np.int16 if self._width == 2 else np.int32
-        return labelled(key, label, signal.sampling_frequency, scale=gain, dtype=dtype)
+        return labelled(*facts, scale=gain, dtype=dtype)
 
     def _records(self) -> Iterator[tuple[int, NDArray[np.uint8]]]:
         """The index of a batch's first record, and its bytes with a row for each record."""

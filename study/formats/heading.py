@@ -32,11 +32,10 @@ class Heading:
         return any(label.channel for label in self.labels)
 
 
-def find_heading(lines: Sequence[str]) -> Heading | None:
+def find_heading(filled: dict[int, str]) -> Heading | None:
     """None if these first lines of a file are not those of a table of numbers."""
-    filled = {number: line for number, line in enumerate(lines, 1) if line.strip(' \t,;|"')}
     spaced = _is_spaced(list(filled.values()))
-    split = {number: _split(line, spaced) for number, line in filled.items()}
+    split = {number: split_cells(line, spaced) for number, line in filled.items()}
     values = {n: [bool(_VALUE.fullmatch(c)) for c in cells if c] for n, (_, cells) in split.items()}
     named = [
         Heading(number, separator, [Label.parse(cell) for cell in cells])
@@ -51,21 +50,17 @@ def find_heading(lines: Sequence[str]) -> Heading | None:
     )
     for heading in candidates:
         below = [any(row) for number, row in values.items() if number > heading.lines]
-        if 2 * sum(below) >= max(1, len(below) - 1) or len(filled) == 1 or _is_sure(heading):
+        if 2 * sum(below) >= max(1, len(below) - 1) or (not below and len(filled) < 5):
             return _completed(heading, filled)
     # With no name to go by, only rows that are nothing but numbers make a recording.
     above = named[-1].lines if named else 0
-    if len(rows := [number for number in filled if number > above]) < 2 or named != plain:
+    rows = [number for number in filled if number > above]
+    if len(rows) < 2 or named != plain or not all(all(values[number]) for number in rows):
         return None
     separator, cells = split[rows[0]]
     if named and len(named[-1].labels) >= len(list(filter(None, cells))):
         return _completed(named[-1], filled)
     return _completed(Heading(above, separator, [Label.parse("")] * len(cells)), filled)
-
-
-def _is_sure(heading: Heading) -> bool:
-    """Prose may mention an ECG, but hardly beside a column of times."""
-    return heading.names_a_channel and heading.time_index is not None
 
 
 def _is_spaced(lines: Sequence[str]) -> bool:
@@ -75,7 +70,7 @@ def _is_spaced(lines: Sequence[str]) -> bool:
     ) and ("\t" not in "".join(lines[-2:]))
 
 
-def _split(line: str, spaced: bool) -> tuple[str, list[str]]:
+def split_cells(line: str, spaced: bool = False) -> tuple[str, list[str]]:
     # A semicolon wins a tie, so that a lone column may hold decimal commas.
     splits = {m: next(csv.reader([line], delimiter=m, skipinitialspace=True)) for m in ";\t,|"}
     if spaced:
@@ -94,7 +89,7 @@ def _completed(heading: Heading, filled: dict[int, str]) -> Heading:
         return heading
     # Some programs put the units in a row of their own, under the names.
     number, line = next(iter(below.items()))
-    units = _split(line, separator == _SPACES)[1]
+    units = split_cells(line, separator == _SPACES)[1]
     if not all(_UNIT.fullmatch(unit) for unit in units):
         return heading
     labels = [

@@ -1,11 +1,15 @@
 """Placing beat intervals in time."""
 
+import itertools
+
 import numpy as np
+import pandas as pd
 
 from study.formats.cells import CellError
 from study.formats.source import LONGEST_RECORDING_S
 from study.signals import Floats
 
+_MOST_JITTER_S = 1.0  # of a packet's arrival
 _MOST_EQUAL_BEATS = 8  # a value that is held for longer has stuck
 
 
@@ -19,18 +23,33 @@ def beat_times_s(values_ms: Floats, stamps_s: Floats | None = None) -> Floats:
     # Straps stamp several intervals at once: the last of them ends at the stamp.
     stamps_s = np.nan_to_num(np.fmax.accumulate(stamps_s))
     last_of_stamp = np.searchsorted(stamps_s, stamps_s, side="right") - 1
-    ends_s = stamps_s - (ends_s[last_of_stamp] - ends_s)
-    # Those that would then end before the start, or before an earlier one, follow on instead.
-    nudges_s = np.arange(len(ends_s)) * 1e-6
-    return np.asarray(np.maximum.accumulate(ends_s.clip(0) - nudges_s) + nudges_s)
+    return rising(stamps_s - (ends_s[last_of_stamp] - ends_s))
+
+
+def beats_near(values_ms: Floats, arrivals_s: Floats) -> Floats:
+    """Spaced by the intervals, and moved back to their arrival where beats were lost."""
+    ends_s = np.cumsum(np.nan_to_num(values_ms, posinf=0).clip(0)) / 1000
+    delays_s = pd.Series(arrivals_s - ends_s).rolling(15, center=True, min_periods=1).median()
+    return rising(ends_s + np.fromiter(itertools.accumulate(delays_s, _steady), np.float64))
+
+
+def _steady(held_s: float, delay_s: float) -> float:
+    return delay_s if abs(delay_s - held_s) > _MOST_JITTER_S else held_s
+
+
+def rising(times_s: Floats) -> Floats:
+    """A time before the start, or not after the one before it, follows on by a microsecond."""
+    nudges_s = np.arange(len(times_s)) * 1e-6
+    floors_s = np.maximum.accumulate(times_s.clip(0) - nudges_s)
+    return np.where(floors_s == times_s - nudges_s, times_s, floors_s + nudges_s)
 
 
 def is_held(values_ms: Floats, stamps_s: Floats) -> bool:
     """Whether each interval is repeated until the next beat, as a logger's rows do."""
     if len(values_ms) < 3:
         return False
-    overfull = values_ms[1:].sum() / 1000 > 1.5 * (stamps_s[-1] - stamps_s[0])
-    return bool(overfull and np.mean(np.diff(values_ms) == 0) > 0.4)
+    overfull = values_ms[1:].sum() / 1000 > 1.3 * (stamps_s[-1] - stamps_s[0])
+    return bool(overfull and np.mean(np.diff(values_ms) == 0) > 0.25)
 
 
 def unheld(changes_ms: Floats, changes_s: Floats) -> tuple[Floats, Floats]:

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -147,7 +147,10 @@ class Source:
         # What the user has named comes first, so that it is the primary stream.
         for column, series in sorted(
             zip(self.columns, found, strict=True),
-            key=lambda c: (c[0].channel == c[1].channel, Label.parse(c[0].key).preference),
+            key=lambda c: (
+                not override_of(c[0].key, overrides).channel,
+                Label.parse(c[0].key).preference,
+            ),
         ):
             if column.channel != IGNORED:
                 channel, _, axis = column.channel.partition("_")
@@ -248,11 +251,28 @@ def unique(names: Iterable[str], numbered: str = "{} {}") -> list[str]:
     return list(taken.values())
 
 
-def labelled(key: str, label: Label, rate_hz: float | None, **storage: Any) -> Series:
+def labelled(key: str, text: str, unit: str, rate_hz: float | None, **storage: Any) -> Series:
     """With the channel that its label names. At a fixed rate, "RR" is not a list of beats."""
-    channel = label.channel or OTHER
-    series = Series(key, channel, label.unit, rate_hz, **storage)
-    return replace(series, channel=OTHER) if channel == "rr" and rate_hz else series
+    label = Label.parse(text)
+    channel = OTHER if label.channel == "rr" and rate_hz else label.channel or OTHER
+    return Series(key, channel, unit.strip() or label.unit, rate_hz, **storage)
+
+
+def in_batches(pieces: Mapping[str, Piece]) -> Iterator[Batch]:
+    """For columns that are in memory already."""
+    count = 1 + sum(len(times_s) for times_s, _ in pieces.values()) // BATCH_SAMPLES
+    for done in range(count):
+        batch = {}
+        for key, (times_s, samples) in pieces.items():
+            part = slice(len(times_s) * done // count, len(times_s) * (done + 1) // count)
+            batch[key] = times_s[part], samples[part]
+        yield (done + 1) / count, batch
+
+
+def is_hidden(relative: Path) -> bool:
+    """Also what macOS adds to a zip, and what Excel keeps beside an open workbook."""
+    parts = (part for part in relative.parts if part != "..")
+    return any(part.startswith((".", "~$")) or part == "__MACOSX" for part in parts)
 
 
 def damaged(path: Path, kind: str, cause: object) -> StresslabError:

@@ -51,6 +51,8 @@ class TimeColumn:
             times_s, start = dates(cells, self._label)
             self.started_at = self.started_at or start
             return times_s
+        if not self._label.unit and _is_unix_ms(cells):
+            self._label = replace(self._label, unit="ms")
         times_s = seconds(cells, self._label, decimal_comma=self._decimal_comma)
         if ":" not in first:
             if not self._label.unit and self._label.name not in ("ms", "milliseconds"):
@@ -59,6 +61,12 @@ class TimeColumn:
             behind_s = self.origin_s + self._last_s - times_s[np.isfinite(times_s)][0]
             times_s += _DAY_S * np.floor(behind_s / _DAY_S + 0.5).clip(0)
         return times_s
+
+
+def _is_unix_ms(cells: pd.Series) -> bool:
+    """As microseconds or nanoseconds since a device started, the steps would be far larger."""
+    first = pd.to_numeric(cells.dropna().iloc[:100], errors="coerce")
+    return bool(first.between(1e12, 4e12).all() and first.diff().median() < 500)
 
 
 @dataclass(frozen=True)
@@ -74,10 +82,11 @@ class Pace:
         if not (steps_s > 0).any():
             return None
         longest_s = 1.5 * float(np.percentile(steps_s[steps_s > 0], 90, method="lower"))
-        within_s = steps_s[steps_s <= longest_s]
+        within_s = steps_s[(steps_s >= 0) & (steps_s <= longest_s)]
         rate_hz = float(len(within_s) / within_s.sum())
         rounding_s = min(float(np.ptp(within_s)), 1 / rate_hz) + 1e-6
-        doubt_hz = rate_hz * rounding_s / within_s.sum()
+        runs = 1 + len(steps_s) - len(within_s)  # the ends of each add their rounding
+        doubt_hz = rate_hz * rounding_s * (2 * runs**0.5 - 1) / within_s.sum()
         plain = (round(rate_hz, decimals) for decimals in range(12))
         plainest = next((r for r in plain if r and abs(r - rate_hz) <= doubt_hz), rate_hz)
         return cls(float(f"{plainest:.6g}"), longest_s, rounding_s)

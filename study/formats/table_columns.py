@@ -8,7 +8,7 @@ import pandas as pd
 
 from study.formats.cells import CellError, intervals_ms, numbers
 from study.formats.channels import Label
-from study.formats.intervals import beat_times_s, is_held, unheld
+from study.formats.intervals import beat_times_s, is_held, rising, unheld
 from study.formats.source import OTHER, Piece, Series
 from study.formats.stamps import Evener, Pace
 from study.signals import DEVICE_RATES, Floats
@@ -55,7 +55,10 @@ class TableColumn:
         times_s, values = self.present(rows)
         if self.series.channel == "rr":
             values_ms = values * self.series.scale
-            return replace(self, held=bool(self.places_per_s) and is_held(values_ms, times_s))
+            held = bool(self.places_per_s) and is_held(values_ms, times_s)
+            return replace(
+                self, held=held, places_per_s=self.places_per_s if timed or held else None
+            )
         if not timed or (self.series.channel == OTHER and not _is_regular(times_s, rows)):
             return self
         pace = Pace.of(times_s) or Pace.of(rows.places[np.isfinite(rows.places)])
@@ -70,16 +73,19 @@ class ColumnReader:
     def __init__(self, column: TableColumn) -> None:
         self._column = column
         self._even = Evener(column.pace) if column.pace else None
-        self._beats = [NOTHING]
+        self._beats, self._earliest_s = [NOTHING], 0.0
 
     def read(self, rows: Rows | None) -> Piece:
         """None ends the table."""
         column = self._column
         times_s, values = NOTHING if rows is None else column.present(rows)
+        if self._even:
+            return self._even(times_s, values, last=rows is None)
         if column.series.channel != "rr":
-            return (
-                self._even(times_s, values, last=rows is None) if self._even else (times_s, values)
-            )
+            if len(times_s) and not column.series.rate_hz:  # several rows may share a stamp
+                times_s = rising(times_s.clip(self._earliest_s))
+                self._earliest_s = times_s[-1] + 1e-6
+            return times_s, values
         # Beats are few, and where one stands depends on those after it.
         self._beats.append(_changes(times_s, values) if column.held else (times_s, values))
         if rows is not None:

@@ -10,7 +10,6 @@ import numpy as np
 import wfdb
 
 from study.errors import StresslabError
-from study.formats.channels import Label
 from study.formats.source import (
     BATCH_SAMPLES,
     Batch,
@@ -64,7 +63,8 @@ class WfdbSource(Source):
             self._series = [
                 labelled(
                     key,
-                    Label.parse(about.name or "", about.units or ""),
+                    about.name or "",
+                    about.units or "",
                     rate_hz,
                     # The gain may differ from one segment to the next.
                     **({} if isinstance(whole, wfdb.MultiRecord) else _storage(whole, index)),
