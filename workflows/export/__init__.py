@@ -1,0 +1,1 @@
+"""Writing a study out for other tools."""

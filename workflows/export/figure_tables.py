@@ -1,0 +1,151 @@
+"""The tables of what is worked out from the signals: the one for statistics, scores, features."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from processing.baselines import WINDOW_S
+from processing.features import body
+from study.events import EXCLUDED
+from study.session.corrected import CorrectedSession
+from workflows.analysis.figures import SessionFigures, figures_of
+from workflows.export import glossary
+from workflows.export.log_tables import (
+    PERSON,
+    STEP_FACTS,
+    STEP_TIMES,
+    WHICH_STEP,
+    WHO,
+    person_row,
+)
+from workflows.export.tables import Column, Row, Table
+from workflows.export.visits import Job, Visit
+from workflows.features import SETS
+from workflows.progress import Progress
+
+_SCALES = "stress", "pain", "exertion"
+_MODALITIES = "body", "voice"
+_MODEL = {"model": Column("What the models that gave the predicted stress learned from")}
+
+
+def _change(what: str, unit: str) -> Column:
+    return Column(f"{what}, less that of the resting baseline", unit)
+
+
+STATISTICS = Table(
+    "statistics",
+    "A row for each participant, visit and step: its last completed attempt or, with none, its"
+    " last. Excluded attempts and stretches, and pauses, do not count.",
+    WHO
+    | PERSON
+    | WHICH_STEP
+    | {name: STEP_FACTS[name] for name in ("title", "condition", "outcome", "label")}
+    | {
+        "is_baseline": Column("1 for the rest that the changes are measured from, else 0"),
+        "start_s": STEP_TIMES["start_s"],
+        "duration_s": Column("How long the step lasted, pauses included", "s"),
+    }
+    | {f"self_{s}": Column(f"Self-reported {s}, from 0 to 100") for s in _SCALES}
+    | {
+        "heart_rate_bpm": Column("Mean heart rate", "beats/min"),
+        "rmssd_ms": Column("Root mean square of successive differences of normal beats", "ms"),
+        "breaths_per_min": Column("Mean breathing rate", "breaths/min"),
+        "heart_rate_change_bpm": _change("Heart rate", "beats/min"),
+        "rmssd_change_ms": _change("RMSSD", "ms"),
+        "breaths_change_per_min": _change("Breathing rate", "breaths/min"),
+        "beats_corrected_share": Column("Share of beats set aside or fixed by hand, from 0 to 1"),
+        "predicted_stress": Column(
+            "Mean score, from 0 to 100, by the model that the session ran with"
+        ),
+    },
+)
+SCORES = Table(
+    "scores",
+    "A row for each score of predicted stress.",
+    WHO
+    | {
+        "time_s": Column("The end of the minute or utterance that it describes", "s"),
+        "stress": Column("Predicted stress, from 0 to 100, against the person’s own baseline"),
+        "low": Column("The low end of its interval"),
+        "high": Column("The high end of its interval"),
+        "reason": Column("Why there is no score"),
+    }
+    | {m: Column(f"The score from the {m} alone, from 0 to 100") for m in _MODALITIES},
+)
+MODELS = Table("models", "A row for each visit that has a score.", WHO | _MODEL)
+FIGURE_TABLES = STATISTICS, SCORES, MODELS
+FEATURES = Table(
+    "features",
+    "A row every 30 s, for the minute that ends there.",
+    WHO
+    | {"time_s": Column("The end of that minute, from the session’s start", "s")}
+    | {name: glossary.body_feature(name) for name in body.NAMES},
+)
+
+
+def voice_features_table() -> Table:
+    """This loads openSMILE."""
+    return Table(
+        "voice_features",
+        "A row for each turn of speech: eGeMAPSv02, by openSMILE, which allows non-commercial"
+        " research only.",
+        WHO
+        | {"time_s": Column("The end of the turn, from the session’s start", "s")}
+        | {glossary.plain(name): glossary.voice_feature(name) for name in SETS["egemaps"].names()},
+    )
+
+
+def figure_rows(job: Job, progress: Progress) -> Iterator[dict[str, list[Row]]]:
+    """For each visit, by table."""
+    paths: list[Path] = [visit.path for visit in job.visits]
+    for visit, figures in zip(job.visits, figures_of(paths, progress), strict=True):
+        scores = [{**visit.who, **vars(score), **score.modalities} for score in figures.scores]
+        scored = any(score.stress is not None for score in figures.scores)
+        yield {
+            STATISTICS.name: list(_statistics_rows(visit, figures)),
+            SCORES.name: list(scores),
+            MODELS.name: [visit.who | {"model": figures.model}] if scored else [],
+        }
+
+
+def body_feature_rows(visit: Visit, session: CorrectedSession, progress: Progress) -> list[Row]:
+    usable = body.names_for(session.streams()) and session.end_s() >= WINDOW_S - 0.01
+    return _feature_rows(visit, session, "paper", progress) if usable else []
+
+
+def voice_feature_rows(visit: Visit, session: CorrectedSession, progress: Progress) -> list[Row]:
+    wanted = visit.included.voice_features and "audio" in session.streams()
+    return _feature_rows(visit, session, "egemaps", progress) if wanted else []
+
+
+def _feature_rows(
+    visit: Visit, session: CorrectedSession, set_name: str, progress: Progress
+) -> list[Row]:
+    names, rows = list(map(glossary.plain, SETS[set_name].names())), list[Row]()
+    for time_s, values in SETS[set_name].rows(session):
+        progress(time_s / session.end_s())
+        rounded = (float(f"{value:.7g}") for value in values.tolist())
+        rows.append(
+            {**visit.who, "time_s": round(time_s, 3), **dict(zip(names, rounded, strict=True))}
+        )
+    return rows
+
+
+def _statistics_rows(visit: Visit, figures: SessionFigures) -> Iterator[Row]:
+    # Steps of one name in an imported table are separate stretches, and not attempts at one.
+    keyed = [
+        ((step.name, 0 if visit.guided else number), (step.outcome == "completed", number))
+        for number, step in enumerate(figures.steps, start=1)
+        if step.outcome != EXCLUDED
+    ]
+    counting = {key: number for key, (_, number) in sorted(keyed)}
+    for number in sorted(counting.values()):
+        step = figures.steps[number - 1]
+        yield {
+            **person_row(visit),
+            **visit.who,
+            **dict(step),
+            **{f"self_{scale}": value for scale, value in step.ratings.items()},
+            "step_number": number,
+            "step": step.name,
+            "duration_s": round(step.end_s - step.start_s, 3),
+        }
