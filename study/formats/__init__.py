@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from study.errors import StresslabError
-from study.formats.source import OTHER, Block, NotARecordingError, Overrides, Source
+from study.formats.source import OTHER, Block, NotARecordingError, Overrides, Source, is_hidden
 from study.recording import LoadedRecording, Recording
 from study.signals import Signal
 
@@ -20,11 +20,19 @@ MOST_LOADED_SAMPLES = 250_000_000
 # In this order, each source's `claim` is offered the files with its endings that are still free.
 # Modules load on first use, since their libraries take far longer to import than a session to open.
 _SOURCES = {
+    "study.formats.bids:BidsSource": ("",),
+    "study.formats.empatica:EmpaticaSource": (".csv", ".txt", ".zip"),
+    "study.formats.polar:PolarSource": (".txt", ".csv"),
+    "study.formats.opensignals:OpenSignalsSource": _TEXT_SUFFIXES,
     "study.formats.table:TableSource": (*_TEXT_SUFFIXES, ".xlsx", ".xls"),
     "study.formats.edf:EdfSource": (".edf", ".bdf"),
     "study.formats.wfdb_record:WfdbSource": (".hea", ".dat", ".atr"),
+    "study.formats.xdf:XdfSource": (".xdf",),
+    "study.formats.biopac:BiopacSource": (".acq",),
     "study.formats.sound:SoundSource": AUDIO_SUFFIXES,
 }
+# A source that may claim any file is loaded only if a file with this ending is among them.
+_TELLTALES = {"study.formats.bids:BidsSource": "_events.json"}
 # These are read only where they are asked for.
 _LAZY_RECORDINGS = {
     ".session": "study.session.corrected:CorrectedSession",
@@ -70,7 +78,8 @@ def _claims(files: list[Path]) -> tuple[dict[tuple[Path, ...], Any], list[Path]]
     taken: set[Path] = set()
     candidates = [file for file in files if file.name.lower() != "labels.csv"]
     for kind, suffixes in _SOURCES.items():
-        if free := [f for f in candidates if f.name.lower().endswith(suffixes) and f not in taken]:
+        free = [f for f in candidates if f.name.lower().endswith(suffixes) and f not in taken]
+        if any(file.name.endswith(_TELLTALES.get(kind, "")) for file in free):
             claims |= dict.fromkeys(_named(kind).claim(free), _named(kind))
             taken = {file for group in claims for file in group}
     return claims, [file for file in files if file not in taken]
@@ -91,8 +100,7 @@ def _files_in(paths: Sequence[Path]) -> list[Path]:
 def _walk(folder: Path) -> Iterator[Path]:
     inside = folder.resolve()
     for path in sorted(folder.rglob("*")):
-        parts = path.relative_to(folder).parts
-        hidden = any(part.startswith((".", "~$")) or part == "__MACOSX" for part in parts)
+        hidden = is_hidden(path.relative_to(folder))
         if not hidden and path.is_file() and path.resolve().is_relative_to(inside):
             yield path
 

@@ -63,6 +63,18 @@ def numbers(
     return values.to_numpy(np.float64, na_value=np.nan)
 
 
+def counts(cells: pd.Series, label: Label, *, decimal_comma: bool) -> Floats:
+    """A converter's raw counts, in which 32.452 can only have been a thousands separator."""
+    values = numbers(cells, label, decimal_comma=decimal_comma)
+    if (broken := np.isfinite(values) & (values != np.floor(values))).any():
+        raise CellError(
+            f'"{cells[broken].iloc[0]}" in {label.text} is not a whole count; save it without'
+            " thousands separators or, if it is converted already, put the unit in the header",
+            cells.index[broken][0],
+        )
+    return values
+
+
 def seconds(cells: pd.Series, label: Label, *, decimal_comma: bool) -> Floats:
     """A time column as seconds, from any origin; NaN where a cell is empty."""
     filled = cells.dropna()

@@ -1,5 +1,6 @@
 """Empatica E4: a CSV for each sensor, loose or in a zip."""
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -29,7 +30,9 @@ from study.text import decoded, read_bytes
 
 LARGEST_MEMBER_BYTES = 200_000_000  # the wristband's 60 hours of memory come to about 100 MB
 _NAME = re.compile(r"(?i)(.*[^a-z])?(acc|bvp|eda|temp|hr|ibi|tags)([^a-z].*)?\.csv")
-_START = re.compile(r'"?(\d{4}-\d\d-\d\d[ T][\d:.]+|\d{9,10}(?:\.\d*)?(?![\d:]))')
+_START = re.compile(r'"?(\d{4}-\d\d-\d\d[ T]\d\d:\d\d:[\d.]+|\d{9,10}(?:\.\d*)?(?![\d:]))')
+_RESAVED = re.compile(r"(?i).{0,20}\d:\d\d|\d[.,]\d+e\+0?9")  # a spreadsheet has rounded it
+_ROW = re.compile(r'\s*"?[-+]?\d')
 _SERIES = {
     "acc": [Series(f"ACC {a}", f"acc_{a}", "g", None, 1 / 64) for a in "xyz"],
     "bvp": [Series("BVP", "bvp", "", None)],
@@ -119,7 +122,7 @@ class EmpaticaSource(Source):
         return read_bytes(member, LARGEST_MEMBER_BYTES)[:first_bytes]
 
     def _read_header(self, kind: str) -> None:
-        lines = Delimited(self._path(kind), self._content(kind, 2000)).filled_lines()
+        lines = _rows(Delimited(self._path(kind), self._content(kind, 2000)))
         if len(lines) < (2 if kind == "ibi" else 3):
             self.note(f"{self._path(kind)} has no samples.")
             return
@@ -141,7 +144,7 @@ class EmpaticaSource(Source):
 
     def _columns(self, kind: str, header_lines: int, width: int) -> list[Floats]:
         file = Delimited(self._path(kind), self._content(kind))
-        lines = file.filled_lines()
+        lines = _rows(file)
         text = "\n".join(lines.values())
         separator = next((mark for mark in ";\t" if mark in text), "," if width > 1 else ";")
         batches = file.rows(list(lines)[header_lines - 1], separator, width, missing_is_empty=False)
@@ -176,9 +179,16 @@ class EmpaticaSource(Source):
 
 
 def _is_e4(path: Path) -> bool:
-    """Its first row is a date, and no other is; a table of the same name has a header."""
-    lines = filled_lines(path)
-    return bool(lines and _START.match(lines[0]) and not _START.match("".join(lines[1:2])))
+    """Its first row is a moment, and the next is not; a table of the same name has more."""
+    rows = [line for line in filled_lines(path)[:10] if _ROW.match(line)]
+    moments = [bool(_START.match(row) or _RESAVED.match(row)) for row in rows[:2]]
+    return moments == [True, False]
+
+
+def _rows(file: Delimited) -> dict[int, str]:
+    """The first few lines, from below any title."""
+    lines = file.filled_lines().items()
+    return dict(itertools.dropwhile(lambda line: not _ROW.match(line[1]), lines))
 
 
 def _moment_s(line: str) -> float:
@@ -188,7 +198,9 @@ def _moment_s(line: str) -> float:
             return float(start[1])
         if not pd.isna(date := pd.to_datetime(start[1], utc=True, errors="coerce")):
             return date.timestamp()
-    raise CellError(f'"{line[:40]}" is not a Unix time or a date; download the session again')
+    raise CellError(
+        f'"{line[:40]}" is not a Unix time or a date like 2026-03-01 14:05:09; download it again'
+    )
 
 
 def _rate_hz(line: str) -> float:

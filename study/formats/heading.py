@@ -10,7 +10,7 @@ from study.formats.channels import Label
 _HEADER_WITHIN_LINES = 100
 _TIME_NAMES = {"time", "t", "timestamp", "elapsedtime", "elapsed", "datetime", "seconds", "times"}
 _TIME_NAMES |= {"timestamps", "sec", "ms", "milliseconds", "unixtime", "clocktime"}
-_UNIT = re.compile(r"(?!(?i:nan?|n/a|null)\b)([\[(]?[A-Za-zµμ°%/^²:.]{1,14}2?[\])]? *)?")
+_UNIT = re.compile(r"(?!(?i:nan?|n/a|null)\b)([\[(]?(-|[A-Za-zµμ°%/^²³:.]{1,14}[23]?)[\])]? *)?")
 _VALUE = re.compile(r"(?i)\s*([-+−]?[.,]?\d[-+\d\s.,:/'’etz]*([ap]m)?|nan?|n/a|null)\s*")
 _SURE_DECIMAL_COMMA = re.compile(r"\b0,\d|\d,(\d\d?|\d{4,})\b")
 _SPACES = r"\s+"
@@ -93,7 +93,7 @@ def _completed(heading: Heading, filled: dict[int, str]) -> Heading:
     if not all(_UNIT.fullmatch(unit) for unit in units):
         return heading
     labels = [
-        replace(label, unit=label.unit or unit.strip("[]() "))
+        replace(label, unit=label.unit or unit.strip("[]() -"))
         for label, unit in zip(heading.labels, units + [""] * len(heading.labels), strict=False)
     ]
     return replace(heading, lines=number, labels=labels)

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from study.formats.cells import CellError, numbers
+from study.formats.cells import CellError, counts, numbers
 from study.formats.channels import Label
 from study.formats.delimited import Delimited, filled_lines, located
 from study.formats.source import (
@@ -55,6 +55,7 @@ class _Column:
     index: int
     series: Series
     counter: int  # the index of its device's nSeq
+    raw: bool = False
     zero: float = 0.0
     thermistor_counts: int | None = None
 
@@ -64,7 +65,7 @@ class OpenSignalsSource(Source):
 
     @classmethod
     def claim(cls, files: Sequence[Path]) -> list[tuple[Path, ...]]:
-        starts = {file: "".join(filled_lines(file)[:1]).lower() for file in files}
+        starts = {file: "".join(filled_lines(file)[:5]).lower() for file in files}
         return [(file,) for file in files if "# opensignals text file" in starts[file]]
 
     def __init__(self, paths: Sequence[Path], overrides: Overrides) -> None:
@@ -84,7 +85,7 @@ class OpenSignalsSource(Source):
                 self._add(device, f" of device {number}" if len(ordered) > 1 else "")
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             raise damaged(paths[0], "OpenSignals file", error) from error
-        self._skipped = max((n for n, line in lines.items() if line.startswith("#")), default=0)
+        self._skipped = max((n for n, line in lines.items() if re.match('"?# ', line)), default=0)
         last = list(lines.values())[-1]
         self._separator = next((mark for mark in "\t;," if mark in last), r"\s+")
         with suppress(ValueError, LookupError, TypeError, OverflowError):
@@ -102,16 +103,17 @@ class OpenSignalsSource(Source):
             for share, cells in self._file.rows(self._skipped, self._separator, self._width):
                 times_s, pieces = {}, {}
                 for index, (wrap, rate_hz) in self._counters.items():
-                    counts = numbers(cells[index], Label.parse("nSeq"), decimal_comma=True)
-                    if not (known := np.isfinite(counts)).all():
+                    numbered = counts(cells[index], Label.parse("nSeq"), decimal_comma=True)
+                    if not (known := np.isfinite(numbered)).all():
                         raise CellError("a row has no nSeq; remove it", cells.index[~known][0])
-                    before, place = latest.get(index, (counts[0] - 1, -1))
-                    steps = np.diff(counts, prepend=before)
+                    before, place = latest.get(index, (numbered[0] - 1, -1))
+                    steps = np.diff(numbered, prepend=before)
                     places = place + np.cumsum(np.where(steps < 0, steps % wrap, steps).clip(1))
-                    latest[index], times_s[index] = (counts[-1], places[-1]), places / rate_hz
+                    latest[index], times_s[index] = (numbered[-1], places[-1]), places / rate_hz
                 for column in (c for c in self._columns if c.series.key in keys):
                     label = Label.parse(column.series.key)
-                    values = numbers(cells[column.index], label, decimal_comma=True) - column.zero
+                    read = counts if column.raw else numbers
+                    values = read(cells[column.index], label, decimal_comma=True) - column.zero
                     if column.thermistor_counts:
                         values = _celsius(values / column.thermistor_counts)
                     pieces[column.series.key] = times_s[column.counter], values
@@ -129,20 +131,21 @@ class OpenSignalsSource(Source):
                 series = Series(f"{name}{suffix}", OTHER, "", rate_hz)
                 self._columns.append(_Column(index, series, counter))
         channels = [_channel(sensor) for sensor in sensors]
+        raw = not device.get("convertedValues")
         axes = iter("xyz" * len(sensors))
         for place, channel in enumerate(channels):
             key = f"{sensors[place]} {names[digital + place]}{suffix}"
-            counts = 2 ** min(32, int(device["resolution"][place - len(sensors)]))
-            unit, span, zero = _TRANSFERS.get(kind, {}).get(channel, ("counts", counts, 0))
+            levels = 2 ** min(32, int(device["resolution"][place - len(sensors)]))
+            unit, span, zero = _TRANSFERS.get(kind, {}).get(channel, ("counts", levels, 0))
             thermistor = unit == "°C"
-            if device.get("convertedValues"):
-                unit, span, zero, thermistor = "" if unit == "counts" else unit, counts, 0, False
+            if not raw:
+                unit, span, zero, thermistor = "" if unit == "counts" else unit, levels, 0, False
             if channel == "acc":
                 channel = f"acc_{next(axes)}" if channels.count("acc") % 3 == 0 else OTHER
-            series = Series(key, channel, unit, rate_hz, 1.0 if thermistor else span / counts)
+            series = Series(key, channel, unit, rate_hz, 1.0 if thermistor else span / levels)
             index = first + digital + place
-            full = counts if thermistor else None
-            self._columns.append(_Column(index, series, counter, zero * counts, full))
+            full = levels if thermistor else None
+            self._columns.append(_Column(index, series, counter, raw, zero * levels, full))
 
 
 def _channel(sensor: str) -> str:

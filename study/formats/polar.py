@@ -1,5 +1,6 @@
 """Polar Sensor Logger's files: one for each measurement of a sitting, and one of markers."""
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
@@ -49,6 +50,7 @@ class PolarSource(Source):
             with located(path):
                 files.append(PolarFile(path))
         self.notes += [f"{file.path} has no samples." for file in files if not file.started_at]
+        self.notes += [f"{n} in {f.path} holds no numbers." for f in files for n in f.word_columns]
         started = sorted((f for f in files if f.started_at), key=lambda f: KINDS.index(f.kind))
         self._sensors = [file for file in started if file.series]
         if not self._sensors:
@@ -74,7 +76,7 @@ class PolarSource(Source):
 
 
 def _is_polar(lines: Sequence[str]) -> bool:
-    return any(line.lower().lstrip('" ').startswith("phone timestamp") for line in lines[:5])
+    return any("phone timestamp" in line.lower() for line in lines[:5])
 
 
 def _span(path: Path, lines: Sequence[str]) -> tuple[datetime, datetime] | None:
@@ -82,7 +84,7 @@ def _span(path: Path, lines: Sequence[str]) -> tuple[datetime, datetime] | None:
     with reading(path), path.open("rb") as file:
         file.seek(max(0, path.stat().st_size - 2000))
         ending = file.read().replace(b"\0", b"").decode("latin-1")
-    rows = "\n".join(line for line in lines if line.lstrip('" ')[:1].isdigit())
+    rows = "\n".join(itertools.dropwhile(lambda line: not _is_polar([line]), lines))
     try:
         stamps = [*re.findall(_STAMP, rows)[:1], *re.findall(_STAMP, ending)[-1:]]
         return datetime.fromisoformat(stamps[0]), datetime.fromisoformat(stamps[-1])

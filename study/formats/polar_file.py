@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from study.formats.cells import CellError, dates, numbers
+from study.formats.cells import CellError, dates, intervals_ms, numbers
 from study.formats.channels import Label
 from study.formats.delimited import Delimited
 from study.formats.heading import split_cells
@@ -38,6 +38,7 @@ class PolarFile:
         self.kind = _MOTION.get(unit) or next(kinds, "Other")
         self.started_at: datetime | None = None
         self.series: dict[int, Series] = {}
+        self.word_columns: list[str] = []
         self._pace: Pace | None = None
         if (first := next(self._rows(), None)) is None:
             return
@@ -49,16 +50,20 @@ class PolarFile:
         if self.kind != "MARKER":
             for index, label in enumerate(self._labels):
                 known = self._series(label)
-                filled = known.channel != OTHER or cells[index].count() or first[0] < 1
-                if label.name and label.name not in _CLOCKS and filled:
+                if not label.name or label.name in _CLOCKS:
+                    continue
+                values = numbers(cells[index], label, decimal_comma=True, lenient=True)
+                if known.channel != OTHER or np.isfinite(values).any():
                     self.series[index] = known
+                elif cells[index].count():
+                    self.word_columns.append(label.text)
 
     def rename(self, keys: Iterator[str]) -> None:
         self.series = {i: replace(series, key=next(keys)) for i, series in self.series.items()}
 
     def markers(self) -> Iterator[tuple[float, str]]:
         for _, cells in self._rows():
-            texts = cells[1].fillna("").astype(str).str.strip()
+            texts = cells[self._places["markerstartstop"]].fillna("").astype(str).str.strip()
             yield from zip(self._phone_s(cells)[0].tolist(), texts, strict=True)
 
     def batches(self, keys: set[str], origin_s: float) -> Iterator[Batch]:
@@ -111,12 +116,15 @@ class PolarFile:
         return self._file.rows(self._skipped, self._separator, len(self._labels))
 
     def _numbers(self, cells: pd.DataFrame, index: int) -> Floats:
+        if index in self.series and self.series[index].channel == "rr":
+            return intervals_ms(cells[index], self._labels[index])
         return numbers(cells[index], self._labels[index], decimal_comma=True)
 
     def _phone_s(self, cells: pd.DataFrame) -> tuple[Floats, datetime]:
-        if cells[0].hasnans:
-            raise CellError("a row has no time; remove it", cells.index[cells[0].isna()][0])
-        return dates(cells[0], self._labels[0])
+        index = self._places.get("phonetimestamp", 0)
+        if cells[index].hasnans:
+            raise CellError("a row has no time; remove it", cells.index[cells[index].isna()][0])
+        return dates(cells[index], self._labels[index])
 
     def _sensor_s(self, cells: pd.DataFrame) -> Floats:
         times_s = self._numbers(cells, self._places["sensortimestamp"]) / 1e9

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from study.formats.cells import CellError, dates, seconds
+from study.formats.cells import CellError, dates, numbers, seconds
 from study.formats.channels import Label
 from study.formats.source import LONGEST_RECORDING_S, Piece
 from study.signals import Floats
@@ -47,12 +47,12 @@ class TimeColumn:
         return times_s
 
     def _seconds(self, cells: pd.Series, first: str) -> Floats:
-        if re.match(r"\d{4}-\d\d-\d\d[T ]\d", first):
+        if re.match(r"\d{4}[-/]\d\d[-/]\d\d[T ]\d", first):
             times_s, start = dates(cells, self._label)
             self.started_at = self.started_at or start
             return times_s
-        if not self._label.unit and _is_unix_ms(cells):
-            self._label = replace(self._label, unit="ms")
+        if not self._label.unit and ":" not in first:
+            self._label = replace(self._label, unit=self._evident_unit(cells))
         times_s = seconds(cells, self._label, decimal_comma=self._decimal_comma)
         if ":" not in first:
             if not self._label.unit and self._label.name not in ("ms", "milliseconds"):
@@ -62,11 +62,20 @@ class TimeColumn:
             times_s += _DAY_S * np.floor(behind_s / _DAY_S + 0.5).clip(0)
         return times_s
 
-
-def _is_unix_ms(cells: pd.Series) -> bool:
-    """As microseconds or nanoseconds since a device started, the steps would be far larger."""
-    first = pd.to_numeric(cells.dropna().iloc[:100], errors="coerce")
-    return bool(first.between(1e12, 4e12).all() and first.diff().median() < 500)
+    def _evident_unit(self, cells: pd.Series) -> str:
+        first = numbers(cells.dropna()[:100], self._label, decimal_comma=self._decimal_comma)
+        step = (
+            (first[-1] - first[0]) / (len(first) - 1)
+            if np.isfinite(first).all() and len(first) > 1
+            else 1
+        )
+        if 36_500 < first[0] < 73_000 and step < 9e-4:
+            raise CellError(
+                f'the column "{self._label.text}" could be seconds, or days as Excel counts them;'
+                " rename it time_s, or format it as times"
+            )
+        # Unix milliseconds. Nanoseconds since a device started would take far larger steps.
+        return "ms" if 1e12 < first[0] < 4e12 and step < 500 else ""
 
 
 @dataclass(frozen=True)

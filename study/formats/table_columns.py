@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from study.formats.cells import CellError, intervals_ms, numbers
+from study.formats.cells import CellError, counts, intervals_ms, numbers
 from study.formats.channels import Label
 from study.formats.intervals import beat_times_s, is_held, rising, unheld
 from study.formats.source import OTHER, Piece, Series
@@ -37,6 +37,8 @@ class TableColumn:
         cells, channel = rows.cells[self.index], self.series.channel
         if channel == "rr" and not self.counts:
             values = intervals_ms(cells, self.label)
+        elif self.counts and self.series.scale != 1:
+            values = counts(cells, self.label, decimal_comma=self.decimal_comma)
         else:
             lenient = channel == OTHER
             values = numbers(cells, self.label, decimal_comma=self.decimal_comma, lenient=lenient)

@@ -104,8 +104,8 @@ class TableFile:
                 continue
             series = Series(key, channel, "ms" if channel == "rr" else label.unit, None)
             vest = vest_column(label)
-            # With a unit in its heading, or with fractions, it has been converted already.
-            counts = bool(vest and not label.unit and not np.nan_to_num(values % 1).any())
+            # With a unit in its heading, it has been converted already.
+            counts = bool(vest) and label.unit.lower() in ("", "counts", "raw", "samples")
             if vest and counts:
                 series = replace(series, unit=vest.unit, scale=vest.scale)
             columns.append(TableColumn(index, label, series, self._decimal_comma, counts=counts))

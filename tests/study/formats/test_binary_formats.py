@@ -55,7 +55,9 @@ def test_a_wfdb_header_alone_names_the_missing_file(shared, tmp_path):
         open_recording(tmp_path / "100.hea")
 
 
-@pytest.mark.parametrize("name", ["a.edf", "a.hea", "a.csv.gz", "a.xyz"])
+@pytest.mark.parametrize(
+    "name", ["a.edf", "a.hea", "a.csv.gz", "a.xdf", "a.acq", "a.zip", "a.xlsx", "a.xyz"]
+)
 @pytest.mark.parametrize("content", [b"", b"rubbish " * 200, bytes(range(256)) * 9])
 def test_rubbish_is_refused_by_name(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
