@@ -24,7 +24,7 @@ def consent(
     from study.folder import Study
     from study.participant import Participant, check_code
     from workflows.enrolment import (
-        describe_consent,
+        describe_change,
         known_participant,
         parse_permissions,
         save_and_back_up,
@@ -43,4 +43,4 @@ def consent(
         person = person.changing(given, withdrawn) if allow or withdraw else person
     if form or allow or withdraw:
         save_and_back_up(opened, person)
-    print(describe_consent(person))
+    print("\n".join(map(describe_change, person.consents)) or "No consent is noted.")

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QStackedLa
 
 from gui.home.screen import HomeScreen
 from gui.look.theme import apply_look
+from gui.look.widgets import show_text
 from gui.overview.cut_off import CutOffSessions
 from gui.overview.screen import OverviewScreen
 from gui.review.screen import ReviewScreen
@@ -123,7 +124,7 @@ class MainWindow(QMainWindow):
         cut_off.rejoin.connect(self.pick_up)
         cut_off.end.connect(partial(self.pick_up, closing=True))
 
-    def show_review(self, path: Path) -> None:
+    def show_review(self, path: Path, news: str = "") -> None:
         assert self.study
         with_scores = not self.study.settings.hide_predictions
         try:
@@ -133,6 +134,9 @@ class MainWindow(QMainWindow):
             self.tell("This session cannot be opened", str(error))
             return
         review.left.connect(self.show_overview)
+        review.rewritten.connect(partial(self.show_review, path))
+        if news:
+            show_text(review.banner, news, "danger" if news.startswith("▲") else "good")
         self._show(review)
 
     def show_annotation(self) -> None:

@@ -79,6 +79,18 @@ def beat_times(recording: Recording) -> Iterator[Floats]:
             yield times_s
 
 
+def beats_between(recording: Recording, start_s: float, end_s: float) -> Floats:
+    """Those that the features start from, in the minute around this stretch."""
+    if "ecg" not in recording.streams():
+        return recording.read("rr", start_s, end_s).times_s
+    _check_rate(recording)
+    middle_s = (start_s + end_s) / 2
+    ecg = recording.read("ecg", middle_s - 30, middle_s + 30)
+    ecg = _without(ecg, _unchanging(ecg, _FLAT_FOR_S))
+    times_s = _fixed(find_candidates(ecg), recording.beat_fixes(), ecg).times_s
+    return times_s[slice(*times_s.searchsorted([start_s, end_s]))]
+
+
 def _fixed(beats: Candidates, fixes: BeatFixes, ecg: Signal) -> Candidates:
     if not (len(fixes.removed_s) and len(ecg)):
         return beats

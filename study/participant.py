@@ -40,11 +40,15 @@ class Participant(BaseModel):
     def allows(self, purpose: Permission) -> bool:
         return purpose in self.permissions and not self.has_withdrawn
 
-    def consenting(self, form: str, permissions: Collection[Permission]) -> Self:
-        now = new_consent(form, permissions)
-        if (last := self.consent) and (last.form, last.permissions) == (now.form, now.permissions):
+    def noting(self, consent: Consent | None) -> Self:
+        """With this consent as the latest, if it is a change."""
+        last = self.consent and (self.consent.form, self.consent.permissions)
+        if consent is None or last == (consent.form, consent.permissions):
             return self
-        return self.model_copy(update={"consents": [*self.consents, now]})
+        return self.model_copy(update={"consents": [*self.consents, consent]})
+
+    def consenting(self, form: str, permissions: Collection[Permission]) -> Self:
+        return self.noting(new_consent(form, permissions))
 
     def changing(self, given: Collection[Permission], withdrawn: Collection[Permission]) -> Self:
         last = self.consent or new_consent("not noted", PERMISSIONS)

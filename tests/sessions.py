@@ -2,12 +2,17 @@
 
 from datetime import UTC, datetime
 
+from study.consent import PERMISSIONS
 from study.events import Event
 from study.participant import Participant
 from study.session.schema import Header
 from study.session.whole import write_session
 
 STARTED_AT = datetime(2026, 3, 14, 9, 26, 53, tzinfo=UTC)
+
+
+def consenting(code="P01", permissions=PERMISSIONS):
+    return Participant(code=code).consenting("1", permissions)
 
 
 def step_events(name, start_s, end_s, stress=None, **fields):

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from study.backup import back_up
-from study.consent import PERMISSIONS, Permission
+from study.consent import PERMISSIONS, Consent, Permission
 from study.erasure.receipts import receipts_in
 from study.errors import StresslabError
 from study.folder import Study
@@ -55,12 +55,9 @@ def save_and_back_up(study: Study, person: Participant) -> None:
         back_up(study, [])
 
 
-def describe_consent(person: Participant) -> str:
-    if (consent := person.consent) is None:
-        return f"No consent is noted for {person.code}."
-    given = [p for p in PERMISSIONS if p in person.permissions]
-    refused = [p for p in PERMISSIONS if p not in given]
-    return (
-        f"{person.code}, form {consent.form}, noted on {consent.noted_at:%Y-%m-%d}."
-        f" Agreed: {listed(given) or 'nothing'}. Not agreed: {listed(refused) or 'nothing'}."
-    )
+def describe_change(consent: Consent) -> str:
+    refused = [p for p in PERMISSIONS if p not in consent.permissions]
+    agreed = f"all but {listed(refused)}" if refused else "all"
+    if len(refused) > 2:
+        agreed = f"only {listed(consent.permissions)}" if consent.permissions else "nothing"
+    return f"{consent.noted_at:%Y-%m-%d %H:%M}, form {consent.form}: agreed to {agreed}."

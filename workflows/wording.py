@@ -16,6 +16,13 @@ def listed(names: Sequence[str], most: int = 12) -> str:
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
 
 
+def minutes(seconds: float) -> str:
+    whole = max(0, int(seconds))
+    if whole >= 3600:
+        return f"{whole // 3600}:{whole // 60 % 60:02}:{whole % 60:02}"
+    return f"{whole // 60}:{whole % 60:02}"
+
+
 def parse_range(text: str) -> tuple[float, float] | None:
     if not text.strip():
         return None
@@ -35,3 +42,17 @@ def parse_stretch(text: str) -> tuple[float, float]:
         if (span := parse_range(text)) and 0 <= span[0] < span[1]:
             return span
     raise StresslabError(f'"{text}" is not a stretch of seconds; write it as 0:60.')
+
+
+def clock_time(time_s: float) -> str:
+    """Minutes and seconds, to a hundredth."""
+    minutes, hundredths = divmod(round(100 * time_s), 6000)
+    return f"{minutes}:{hundredths / 100:05.2f}"
+
+
+def parse_time(text: str) -> float:
+    """Seconds, or a time like 3:05.5 or 1:03:05."""
+    if not re.fullmatch(r"(\d+:){0,2}\d+([.,]\d*)?", text := text.strip()):
+        raise StresslabError(f'"{text}" is not a time; write it like 3:05.5.')
+    parts = reversed(text.replace(",", ".").split(":"))
+    return sum(float(part) * 60**place for place, part in enumerate(parts))

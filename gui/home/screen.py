@@ -4,10 +4,11 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from gui.look.background import Background
-from gui.look.file_dialogs import ask_for_new_folder
+from gui.look.file_dialogs import ask_for_new_folder, dropped_paths
 from gui.look.widgets import button, card, choices, choose, column, fill, label, row, show_text
 from gui.overview.cut_off import CutOffSessions
 from study.backup import Report, restore
@@ -23,6 +24,7 @@ class HomeScreen(QWidget):
 
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
+        self.setAcceptDrops(True)
         self._preferences = preferences
         self.problem = label(role="banner", wrap=True)
         self.problem.hide()
@@ -87,6 +89,15 @@ class HomeScreen(QWidget):
     def restore(self, backup: Path, folder: Path) -> None:
         show_text(self.problem, "Restoring, and checking each copy…", "caution")
         self._restoring.start(lambda: (folder, restore(backup, folder)))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(bool(dropped_paths(event)))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if ((first := dropped_paths(event)[0]) / "study.json").is_file():
+            self.open_folder(first)
+        else:
+            self._show_problem("To import recordings, make or open a study, and drop them there.")
 
     def _show_problem(self, message: str) -> None:
         show_text(self.problem, message, "danger")

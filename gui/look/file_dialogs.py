@@ -1,7 +1,8 @@
-"""Asking where something new should go."""
+"""Asking where something new should go, and taking what is dropped."""
 
 from pathlib import Path
 
+from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 
@@ -22,3 +23,7 @@ def ask_for_new_folder(parent: QWidget, title: str, verb: str, name: str) -> Pat
     dialog.setLabelText(QFileDialog.DialogLabel.Accept, verb)
     dialog.selectFile(name)
     return Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+
+
+def dropped_paths(event: QDropEvent) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]

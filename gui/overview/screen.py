@@ -1,31 +1,27 @@
-"""A study's sessions, and the way to a new one."""
+"""A study's participants and sessions, and the ways in and out of it."""
 
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHeaderView, QTreeWidgetItem, QWidget
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QDialog, QFileDialog, QMenu, QPushButton, QWidget
 
+from gui.consent.participant_dialog import ParticipantDialog
 from gui.look.background import Background
-from gui.look.widgets import (
-    button,
-    card,
-    column,
-    empty_card,
-    fill,
-    label,
-    minutes,
-    row,
-    show_text,
-    table,
-)
+from gui.look.file_dialogs import dropped_paths
+from gui.look.tabs import Tabs
+from gui.look.widgets import button, card, column, empty_card, fill, label, row, show_text
+from gui.overview.check import ManipulationCheck
 from gui.overview.cut_off import CutOffSessions
+from gui.overview.report_dialog import ReportDialog
+from gui.overview.sessions import SessionsTable
 from gui.overview.settings import SettingsDialog
 from study.backup import Report, back_up
+from study.errors import StresslabError
 from study.folder import Study
-from workflows.listing import list_sessions
-
-_HEADINGS = ("Participant", "Visit", "Started", "Protocol", "Length", "Ending", "Signals")
-_SIGNALS = {"SIMULATED": "Simulated", "REPLAY": "Replayed", "": "Measured"}
+from workflows.enrolment import enrolment, known_participant
 
 
 class OverviewScreen(QWidget):
@@ -38,36 +34,39 @@ class OverviewScreen(QWidget):
 
     def __init__(self, study: Study) -> None:
         super().__init__()
-        self._sessions = list_sessions(study)
-        self._study, backed_up = study, study.settings.backup_folder is not None
-        self.cut_off = CutOffSessions([study.folder])
+        self.setAcceptDrops(True)
+        self._study, self.cut_off = study, CutOffSessions([study.folder])
         self._status = label(role="banner", wrap=True)
         self._status.hide()
         self._backing_up = Background(self)
         self._backing_up.done.connect(self._backed_up)
         self._backing_up.failed.connect(self._show_problem)
-        self.table = table([*_HEADINGS, "Backup"] if backed_up else _HEADINGS)
-        self.table.header().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.table.header().setSectionResizeMode(2, QHeaderView.ResizeMode.ResizeToContents)
-        self.table.itemActivated.connect(self._review)
-        for s in self._sessions:
-            cells = [s.participant, "", "", "", "", s.outcome.capitalize()]
-            if s.started_at:
-                started = f"{s.started_at:%Y-%m-%d  %H:%M}      "
-                cells[1:5] = [str(s.visit), started, s.protocol, minutes(s.length_s)]
-                cells += [_SIGNALS[s.badge], "✓ Copied" if s.backed_up else "▲ None"]
-            QTreeWidgetItem(self.table, cells)
-        if self._sessions:
-            self.table.setCurrentIndex(self.table.model().index(0, 0))
-            heading = row(
-                label("Sessions", "heading"),
-                1,
-                *[button("Back up and check", self._back_up)] if backed_up else [],
-                button("Review", self._review),
-            )
-            content = card(column(heading, self.table))
-        else:
-            content = empty_card("No sessions yet", "Press New session to begin.")
+        self.sessions, counts = SessionsTable(study), enrolment(study)
+        self.tabs = Tabs(
+            {"Sessions": self.sessions, "Manipulation check": ManipulationCheck(study)}
+        )
+        self._person = button("Participant…", self._edit_participant)
+        self._reviewing = button("Review", self._review)
+        self.sessions.activated.connect(self._review)
+        self.sessions.chosen.connect(self._follow_choice)
+        self.tabs.currentChanged.connect(self._follow_choice)
+        backing_up = (
+            [button("Back up and check", self._back_up)] if study.settings.backup_folder else []
+        )
+        heading = row(
+            *self.tabs.buttons,
+            label(counts.summary(), "muted"),
+            1,
+            *backing_up,
+            button("Report…", self._report),
+            self._person,
+            self._reviewing,
+        )
+        listing = card(column(heading, (self.tabs, 1)), 12)
+        empty = empty_card(
+            "No sessions yet", "Press New session to begin, or drop recordings here."
+        )
+        (empty if counts.enrolled or study.sessions() else listing).hide()
 
         name = column(
             label(study.name, "title"), label(str(study.folder), "small", wrap=True), gap=0
@@ -77,31 +76,101 @@ class OverviewScreen(QWidget):
         self.setFocusProxy(self.new)
         top = row(
             (name, 1),
+            self._import_button(),
+            button("Export…", self._export),
             button("Annotation", self.annotation.emit),
             button("Models", self.models.emit),
             self.settings,
             self.new,
         )
         back = row(button("‹ All studies", self.left.emit, "link"), 1)
-        fill(self, column(back, top, self.cut_off, self._status, (content, 1), gap=12), 20)
+        content = back, top, self.cut_off, self._status, (listing, 1), (empty, 1)
+        fill(self, column(*content, gap=12), 20)
+        self._follow_choice()
+
+    def import_files(self, paths: Sequence[Path]) -> None:
+        from gui.importing.dialog import ImportDialog  # kept out of the app's start
+
+        if paths:
+            self._open(ImportDialog(self._study, paths, self))
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(bool(dropped_paths(event)))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.import_files(dropped_paths(event))
+
+    def _import_button(self) -> QPushButton:
+        def ask_for_files() -> None:
+            self.import_files(
+                list(map(Path, QFileDialog.getOpenFileNames(self, "Import files")[0]))
+            )
+
+        def ask_for_folder() -> None:
+            if folder := QFileDialog.getExistingDirectory(self, "Import a folder"):
+                self.import_files([Path(folder)])
+
+        widget = button("Import…", lambda: None)
+        widget.setMenu(menu := QMenu(widget))
+        menu.addAction("&Files…", ask_for_files)
+        menu.addAction("A f&older…", ask_for_folder)
+        return widget
+
+    def _follow_choice(self) -> None:
+        chosen = self.sessions.current if self.tabs.currentWidget() is self.sessions else None
+        self._person.setEnabled(bool(chosen and chosen.participant))
+        self._reviewing.setEnabled(bool(chosen and chosen.path))
 
     def _review(self) -> None:
-        self.review.emit(self._sessions[self.table.currentIndex().row()].path)
+        if (chosen := self.sessions.current) and chosen.path:
+            self.review.emit(chosen.path)
+
+    def _export(self) -> None:
+        from gui.export.dialog import ExportDialog  # kept out of the app's start
+
+        ExportDialog(self._study, self).open()
+
+    def _report(self) -> None:
+        chosen = self.sessions.current
+        ReportDialog(self._study, chosen.path if chosen else None, self).open()
+
+    def _edit_participant(self) -> None:
+        chosen = self.sessions.current
+        assert chosen
+        try:
+            dialog = ParticipantDialog(
+                self._study, known_participant(self._study, chosen.participant), self
+            )
+        except StresslabError as error:
+            self._show_problem(str(error))
+            return
+        dialog.erase.connect(self._erase)
+        dialog.accepted.connect(self.changed)
+        dialog.open()
+
+    def _erase(self, code: str) -> None:
+        from gui.consent.erase_dialog import EraseDialog  # kept out of the app's start
+
+        self.tabs.hide()  # which stops its reading, and its writing of their cached figures
+        self._open(EraseDialog(self._study, code, self))
 
     def _edit_settings(self) -> None:
         dialog = SettingsDialog(self._study, self)
         dialog.accepted.connect(self.changed)
         dialog.open()
 
+    def _open(self, dialog: QDialog) -> None:
+        """One that may have changed the study however it is closed."""
+        dialog.finished.connect(self.changed)
+        dialog.open()
+
     def _back_up(self) -> None:
         show_text(self._status, "Copying and checking…", "caution")
-        self._backing_up.start(lambda: back_up(self._study))
+        self._backing_up.start(partial(back_up, self._study))
 
     def _backed_up(self, report: Report) -> None:
         show_text(self._status, report.summary(), "danger" if report.problems else "good")
-        for index, session in enumerate(self._sessions):
-            if (item := self.table.topLevelItem(index)) and session.path in report.copied:
-                item.setText(len(_HEADINGS), "✓ Copied")
+        self.sessions.reload()
 
     def _show_problem(self, message: str) -> None:
         show_text(self._status, message, "danger")

@@ -34,7 +34,7 @@ _ROUND_STEPS_S = (0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1
 def title_of(stream_name: str) -> str:
     channel, _, device = stream_name.partition("@")
     title = TITLES.get(channel, channel)
-    return f"{title} ({device})" if device else title
+    return device if channel == "other" else f"{title} ({device})" if device else title
 
 
 def colours_of(channel: str) -> list[str]:

@@ -1,13 +1,14 @@
-"""A finished session: the timeline, its steps and notes, and audio playback."""
+"""A finished session: the timeline, its steps and notes, playback, and corrections."""
 
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QHideEvent, QShortcut
-from PySide6.QtWidgets import QTreeWidgetItem, QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import QMenu, QWidget
 
-from acquisition.playback import Player
-from acquisition.sounds import Sound, recorded
+from gui.look.dialog import ask_first
+from gui.look.task_bar import TaskBar
 from gui.look.widgets import (
     Pane,
     button,
@@ -18,160 +19,214 @@ from gui.look.widgets import (
     minutes,
     mouse_button,
     row,
-    scrolling,
     show_text,
-    table,
 )
+from gui.plots.lanes import title_of
 from gui.plots.stress import LEGEND
-from gui.review.timeline import Timeline
-from study.events import Event, Step
-from study.session.reader import Session
+from gui.review.playback import Playback
+from gui.review.scoring import Scoring
+from gui.review.side import Side
+from gui.review.timeline import MOST_LANES, Timeline, lane_names
+from gui.review.tools import Tools
+from study.errors import StresslabError
+from study.session.corrected import CorrectedSession
+from study.signals import Span
+from workflows.correcting import Corrector
 from workflows.describe import origin_badge, outcome
-from workflows.deviations import deviations
+from workflows.redact import redact
+from workflows.wording import clock_time, counted
 
-_MARKS = ("marker", "note", "adverse_event")
+_TIPS = {
+    (False, False): "Scroll to zoom, drag to pan, click to place the playhead.",
+    (True, False): "Choose a step, or drag the blue edges. Ctrl+Z undoes a correction.",
+    (True, True): "Click a beat to remove it, or where one is missing to add it.",
+}
+_BEATS_VIEW_S = 12.0
 
 
 class ReviewScreen(QWidget):
     left = Signal()
-    _playback_failed = Signal(str)
+    rewritten = Signal(str)  # the file has changed, and must be opened again
 
     def __init__(self, path: Path, back_to: str, *, with_scores: bool) -> None:
         """Raises StresslabError if the session cannot be read."""
-        self._session = session = Session(path)
+        self._session = session = CorrectedSession(path)
         super().__init__()
-        marks = [event for event in session.events() if event.kind in _MARKS]
-        self.timeline = Timeline(session, marks, with_scores=with_scores)
-        self.timeline.clicked_at.connect(self._move_playhead)
-        self.playhead_s = self._played_from_s = 0.0
-        self._player = Player(self._playback_failed.emit)
-        self._playback_failed.connect(self._show_problem)
-        self._follower = QTimer(self, interval=40)
-        self._follower.timeout.connect(self._follow_playback)
-
-        self.banner = label(role="banner", wrap=True)
-        show_text(self.banner, " ".join(session.warnings()), "caution")
-        badge = label(role="badge")
-        self.play = mouse_button("", self._toggle_playback, "primary")
+        self._with_scores, self._lanes = with_scores, lane_names(session)[:MOST_LANES]
+        self._corrector, self.tasks = Corrector(session), TaskBar()
+        self.playback, self.scoring = Playback(session, self), Scoring(session)
+        self.side, self.tools = Side(session), Tools(self._corrector, self.tasks)
+        self.banner, self._tips = label(role="banner", wrap=True), label(role="small")
+        self._position, badge = label(role="heading"), label(role="badge")
+        self.play = mouse_button("", self.playback.toggle, "primary")
         self.play.setEnabled("audio" in session.streams())
-        QShortcut(Qt.Key.Key_Space, self, self.play.click)
-        self._position = label(role="heading")
-        self.steps = table(["Step", "Stress"], compact=True)
-        for step in session.steps():
-            item = QTreeWidgetItem(self.steps, _step_row(step))
-            item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.steps.itemSelectionChanged.connect(self._zoom_to_step)
+        self.correct = mouse_button("", self._follow_mode)
+        self.correct.setCheckable(True)
+        self._stage = column()
+        self.timeline = self._new_timeline()
+        self._tool_card = card(column(self.tools, self.tasks, gap=2), 10)
+        self._connect()
 
-        self.notes = label(_notes(session, marks) or "None.", "muted", wrap=True)
-        heading = label("Notes and deviations", "heading")
-        side = card(column((self.steps, 3), heading, (scrolling(column(self.notes, 1)), 2)), 12)
         header = session.header
-        facts = f"{session.created_at:%Y-%m-%d %H:%M}", minutes(session.end_s()), outcome(session)
-        who = label(f"{header.participant}  ·  visit {header.visit}", "title")
-        whole = mouse_button("Show all", lambda: self.timeline.zoom_to(0, session.end_s()))
+        day = f"{session.started_at:%Y-%m-%d %H:%M}" if session.started_at else "no date"
+        origin = f"from {header.imported_as}" if header.imported_as else outcome(session)
         top = row(
-            who,
-            label("  ·  ".join(facts), "muted"),
+            label(f"{header.participant}  ·  visit {header.visit}", "title"),
+            label("  ·  ".join([day, minutes(session.end_s()), origin]), "muted"),
             badge,
             1,
             self._position,
-            whole,
+            *self._lane_chooser(),
+            mouse_button("Show all", lambda: self.timeline.zoom_to(0, session.end_s())),
+            self.correct,
             self.play,
-            gap=14,
+            gap=12,
         )
-        tips = "Scroll to zoom, drag to pan, click to place the playhead."
         back = button(f"‹ {back_to}", self.left.emit, "link")
-        bottom = row(back, 1, label(LEGEND, "small"), label(tips, "small"), gap=30)
-        main = row((Pane(side), 21), (card(column(self.timeline), 6), 79))
+        bottom = row(back, (self.scoring, 1), label(LEGEND, "small"), self._tips, gap=24)
+        work = column((card(self._stage, 6), 1), self._tool_card, gap=8)
+        main = row((Pane(card(column(self.side), 12)), 21), (Pane(fill(QWidget(), work)), 79))
         fill(self, column(top, self.banner, (main, 1), bottom, gap=8), 12)
+        show_text(self.banner, " ".join(session.warnings()), "caution")
         show_text(badge, origin_badge(session.origins()), "caution")
+        self._follow_mode()
         self._follow_playback()
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():  # it is being left, not minimised
-            self._player.close()
-            self._follower.stop()
-            self.timeline.stop()
-            self._session.close()
+            self._let_go()
+
+    def _connect(self) -> None:
+        self.playback.moved.connect(self._follow_playback)
+        self.playback.failed.connect(partial(show_text, self.banner, tone="danger"))
+        self.scoring.changed.connect(self._show_scores)
+        self.side.step_chosen.connect(self._zoom_to_step)
+        self.side.undo.connect(lambda number: self.tools.do(partial(self._corrector.undo, number)))
+        self.tools.corrected.connect(self._show_corrected)
+        self.tools.typed.connect(lambda span: self.timeline.selection.select(span))
+        self.tools.redact.connect(self._ask_to_redact)
+        self.tools.beats.clicked.connect(self._follow_mode)
+        QShortcut(Qt.Key.Key_Space, self, self.play.click)
+        QShortcut(QKeySequence.StandardKey.Undo, self.tools, self.side.undo_button.click)
+
+    def _lane_chooser(self) -> list[QWidget]:
+        if len(names := lane_names(self._session)) <= MOST_LANES:
+            return []
+        chooser = mouse_button("Signals…", lambda: None)
+        chooser.setMenu(menu := QMenu(chooser))
+        for name in names:
+            action = menu.addAction(title_of(name).replace("&", "&&"))
+            action.setCheckable(True)
+            action.setChecked(name in self._lanes)
+            action.toggled.connect(partial(self._show_lane, name))
+        return [chooser]
+
+    def _show_lane(self, name: str, shown: bool) -> None:
+        wanted = {*self._lanes, name} if shown else set(self._lanes) - {name}
+        self._lanes = [lane for lane in lane_names(self._session) if lane in wanted]
+        self._renew_timeline()
+
+    def _new_timeline(self) -> Timeline:
+        streams, beats = self._session.streams(), self.tools.beats.isChecked()
+        heart = [name for name in ("ecg", "rr") if name in streams][:1]
+        lanes = heart if beats else self._lanes
+        timeline = Timeline(self._session, lanes, with_scores=self._with_scores, beats=beats)
+        timeline.show_scores(self.scoring.scores, self.scoring.heart_rates)
+        timeline.clicked_at.connect(self.playback.move_to)
+        timeline.beat_clicked.connect(self._toggle_beat)
+        timeline.selection.moved.connect(lambda: self.tools.show_span(timeline.selection.span))
+        self._stage.addWidget(timeline)
+        return timeline
+
+    def _renew_timeline(self) -> None:
+        old = self.timeline
+        old.stop()
+        old.hide()
+        old.deleteLater()
+        self.timeline = self._new_timeline()
+        self.timeline.zoom_to(*old.visible())
+        self.timeline.selection.select(old.selection.span if self._is_selecting() else None)
+        self._follow_playback()
+
+    def _is_selecting(self) -> bool:
+        return self.correct.isChecked() and not self.tools.beats.isChecked()
+
+    def _follow_mode(self) -> None:
+        correcting = self.correct.isChecked()
+        self.tools.beats.setChecked(beats := correcting and self.tools.beats.isChecked())
+        count = len(self._session.corrections)
+        self.correct.setText(
+            counted(count, "correction") if count and not correcting else "Correct"
+        )
+        self._tool_card.setVisible(correcting)
+        self.side.show_log(correcting)
+        self._tips.setText(_TIPS[correcting, beats])
+        if beats != (self.timeline.beats is not None):
+            self._renew_timeline()
+        start_s, end_s = self.timeline.visible()
+        if beats and end_s - start_s > _BEATS_VIEW_S:
+            first_s = max(start_s, self.playback.playhead_s - 1)
+            self.timeline.zoom_to(first_s, first_s + _BEATS_VIEW_S)
+        third_s = (end_s - start_s) / 3
+        middle = self._step_span() or (start_s + third_s, end_s - third_s)
+        self.timeline.selection.select(middle if self._is_selecting() else None)
+        self.tools.show_span(middle)
+
+    def _step_span(self) -> Span | None:
+        step = self.side.step
+        return (step.start_s, step.end_s or self._session.end_s()) if step else None
 
     def _zoom_to_step(self) -> None:
-        step = self._session.steps()[self.steps.currentIndex().row()]
-        self.timeline.zoom_to(step.start_s - 3, (step.end_s or self._session.end_s()) + 3)
-        self._move_playhead(step.start_s)
+        self.tools.show_step(self.side.step)
+        if span := self._step_span():
+            margin_s = max(3, (span[1] - span[0]) / 8 * self._is_selecting())
+            self.timeline.zoom_to(span[0] - margin_s, span[1] + margin_s)
+            self.playback.move_to(span[0])
+            self._follow_mode()
 
-    def _move_playhead(self, time_s: float) -> None:
-        self.playhead_s = time_s
-        if self._player.playing:
-            self._start_playback()
-        self._follow_playback()
+    def _toggle_beat(self, time_s: float, within_s: float) -> None:
+        assert self.timeline.beats
+        beats_s = self.timeline.beats.times_s
+        self.tools.do(partial(self._corrector.toggle_beat, time_s, beats_s, within_s))
 
-    def _toggle_playback(self) -> None:
-        if self._player.playing:
-            self._player.stop()
-        else:
-            self._start_playback()
-        self._follow_playback()
+    def _show_corrected(self) -> None:
+        self.side.reload()
+        self.tools.show_step(self.side.step)
+        self.scoring.reload()
+        self._renew_timeline()
 
-    def _start_playback(self) -> None:
-        """From the playhead or, where nothing was stored, from the next stored audio."""
-        first_s, last_s = self._session.extent("audio")
-        gaps = [(-1, first_s), *self._session.gaps("audio")]
-        inside = (end_s for start_s, end_s in gaps if start_s <= self.playhead_s < end_s)
-        self._played_from_s = (
-            first_s if self.playhead_s >= last_s else next(inside, self.playhead_s)
-        )
-        self._player.play(_audio(self._session.path, self._played_from_s))
-        self._follower.start()
+    def _show_scores(self) -> None:
+        self.timeline.show_scores(self.scoring.scores, self.scoring.heart_rates)
 
     def _follow_playback(self) -> None:
-        if playing := self._player.playing:
-            self.playhead_s = self._played_from_s + self._player.played_s
-            start_s, end_s = self.timeline.visible()
-            if not start_s <= self.playhead_s <= end_s:
-                self.timeline.zoom_to(self.playhead_s, self.playhead_s + end_s - start_s)
-        else:
-            self._follower.stop()
-        has_audio = self.play.isEnabled()
-        self.play.setText(
-            f"{'Pause' if playing else 'Play'}  ·  Space" if has_audio else "No audio"
+        playing, playhead_s = self.playback.playing, self.playback.playhead_s
+        start_s, end_s = self.timeline.visible()
+        if playing and not start_s <= playhead_s <= end_s:
+            self.timeline.zoom_to(playhead_s, playhead_s + end_s - start_s)
+        words = f"{'Pause' if playing else 'Play'}  ·  Space"
+        self.play.setText(words if self.play.isEnabled() else "No audio")
+        self._position.setText(minutes(playhead_s))
+        self.timeline.show_playhead(playhead_s)
+
+    def _ask_to_redact(self, span: Span) -> None:
+        detail = (
+            f"The voice from {clock_time(span[0])} to {clock_time(span[1])} is removed from this"
+            " session, its turns and its backups. That cannot be undone."
         )
-        self._position.setText(minutes(self.playhead_s))
-        self.timeline.show_playhead(self.playhead_s)
+        ask_first(self, "Redact for good?", detail, "Redact", partial(self._redact, span))
 
-    def _show_problem(self, message: str) -> None:
-        show_text(self.banner, message, "danger")
+    def _redact(self, span: Span) -> None:
+        def work(_progress: object) -> str:
+            try:
+                return redact(self._session.path, span)
+            except StresslabError as error:
+                return f"▲ {error}"
 
+        self._let_go()  # Windows cannot replace a file that is open
+        self.setEnabled(False)
+        self.tasks.run("Redacting…", work, self.rewritten.emit)
 
-def _rating(value: int | None) -> str:
-    return "skipped" if value is None else str(value)
-
-
-def _step_row(step: Step) -> list[str]:
-    ending = "" if step.outcome == "completed" else f" ({step.outcome or 'unfinished'})"
-    return [step.title + ending, _rating(step.stress) if "stress" in step.ratings else ""]
-
-
-def _notes(session: Session, marks: list[Event]) -> str:
-    timed = [
-        (found.time_s, f"▲ {found.reason}" + (f" ({found.step})" if found.step else ""))
-        for found in deviations(session)
-    ]
-    timed += [
-        (mark.details.get("about_s", mark.time_s), mark.details.get("text", "Marker"))
-        for mark in marks
-        if mark.kind != "adverse_event"
-    ]
-    lines = [f"{minutes(time_s)}  {text}" for time_s, text in sorted(timed)]
-    lines += [
-        f"{step.title}: {scale} {_rating(value)}"
-        for step in session.steps()
-        for scale, value in step.ratings.items()
-        if scale != "stress"
-    ]
-    return "\n".join(lines)
-
-
-def _audio(path: Path, start_s: float) -> Sound:
-    """Opens the session again, since a connection belongs to the thread that made it."""
-    with Session(path) as session:
-        yield from recorded(session, start_s)
+    def _let_go(self) -> None:
+        self.playback.close()
+        self.timeline.stop()
+        self._session.close()

@@ -3,11 +3,13 @@
 import html
 import itertools
 import time
+from collections.abc import Sequence
 
 import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.GraphicsScene.mouseEvents import MouseClickEvent
 from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtGui import QBrush, QColor
 
 from gui.look.theme import font, look, px
 from gui.look.widgets import is_restyling
@@ -15,22 +17,39 @@ from gui.plots.envelope import envelope
 from gui.plots.lanes import TITLES, Curves, bare_plot, fit_height, style_axis, title_of
 from gui.plots.step_bands import StepBands
 from gui.plots.stress import StressPlot
+from gui.review.beat_marks import LONGEST_VIEW_S, BeatMarks
 from gui.review.lane import SignalLane
-from study.events import Event
-from study.scores import SCORE_INTERVAL_S
-from study.session.reader import Session
-from study.signals import SUMMARY_CHANNELS
+from gui.review.selection import Selection
+from gui.review.side import marks_of
+from study.recording import SAME_BEAT_S, Recording
+from study.scores import SCORE_INTERVAL_S, Score
+from study.session.corrected import CorrectedSession
+from study.signals import MIC_LEVEL, SUMMARY_CHANNELS, Span
 
+MOST_LANES = 8
 _ORDER = list(TITLES)
 _WORK_SLICE_S = 0.03
+
+
+def lane_names(session: Recording) -> list[str]:
+    streams = session.streams()
+    hidden = SUMMARY_CHANNELS if {"ecg", "rr"} & set(streams) else (MIC_LEVEL,)
+    return sorted(
+        (name for name in streams if streams[name].channel not in hidden),
+        key=lambda name: [*_ORDER, streams[name].channel].index(streams[name].channel),
+    )
 
 
 class Timeline(pg.GraphicsLayoutWidget):
     """The wheel zooms, a drag pans, and a click moves the playhead."""
 
     clicked_at = Signal(float)
+    beat_clicked = Signal(float, float)  # when, and how near a beat must be to be meant
 
-    def __init__(self, session: Session, marks: list[Event], *, with_scores: bool) -> None:
+    def __init__(
+        self, session: CorrectedSession, names: Sequence[str], *, with_scores: bool, beats: bool
+    ) -> None:
+        """With `beats`, the one lane is the heart's, and a click in it is about a beat."""
         self._plots: list[pg.PlotItem] = []
         super().__init__()
         self._session, self._end_s = session, max(session.end_s(), 1)
@@ -38,26 +57,32 @@ class Timeline(pg.GraphicsLayoutWidget):
         self._playheads: list[pg.InfiniteLine] = []
         self.ci.setSpacing(3)
         streams = session.streams()
-        names = sorted(
-            (name for name in streams if streams[name].channel not in SUMMARY_CHANNELS),
-            key=lambda name: [*_ORDER, streams[name].channel].index(streams[name].channel),
-        )
         top = self._add_plot("Stress" if with_scores else "Self-reports", "0 to 100", share=3)
         self.stress = StressPlot(top)
-        self._scores = session.scores() if with_scores else []
-        self._rates = np.array(session.heart_rates()).reshape(-1, 2)
-        self._marks = [pg.InfiniteLine(mark.details.get("about_s", mark.time_s)) for mark in marks]
+        self._with_scores, self._scores, self._rates = with_scores, list[Score](), np.empty((0, 2))
+        times_s = (mark.details.get("about_s", mark.time_s) for mark in marks_of(session))
+        self._marks = list(map(pg.InfiniteLine, times_s))
         for line in self._marks:
             top.addItem(line)
-        self._heart_rate = self._add_heart_rate(time_axis=not names)
+        self._rates_plot = self._add_plot("Heart rate", "beats/min", time_axis=not names)
+        self._heart_rate = Curves(self._rates_plot.vb, "rr", width_px=2)
         self.lanes = {}
+        self._excluded: list[pg.LinearRegionItem] = []
         for name in names:
             stream = streams[name]
-            unit = f"{stream.unit}, {stream.device}" if "@" in name else stream.unit
-            plot = self._add_plot(title_of(stream.channel), unit, time_axis=name == names[-1])
+            unit = (
+                f"{stream.unit}, {stream.device}"
+                if "@" in name and stream.channel != "other"
+                else stream.unit
+            )
+            title = title_of(name if stream.channel == "other" else stream.channel)
+            plot = self._add_plot(title, unit, 8 if beats else 1, time_axis=name == names[-1])
+            self._excluded += [_shade(plot, span) for span in session.excluded(name)]
             self.lanes[name] = SignalLane(plot, session, name)
         for plot in self._plots[1:]:
             StepBands(plot).show_steps(session.steps(), self._end_s)
+        self.beats = BeatMarks(self._plots[-1], session, names[0]) if beats else None
+        self.selection = Selection(self._plots, self._end_s, self)
         self._restyle()
 
         self._loading = itertools.chain.from_iterable(
@@ -81,16 +106,23 @@ class Timeline(pg.GraphicsLayoutWidget):
     def zoom_to(self, start_s: float, end_s: float) -> None:
         self._plots[0].setXRange(start_s, end_s, padding=0)
 
+    def show_scores(self, scores: list[Score], heart_rates: list[tuple[float, float]]) -> None:
+        self._scores = scores if self._with_scores else []
+        self._rates = np.array(heart_rates).reshape(-1, 2)
+        if len(rates_bpm := self._rates[:, 1]):
+            fit_height(self._rates_plot, np.floor(rates_bpm.min()), np.ceil(rates_bpm.max()))
+        self._draw_curves()
+
     def show_playhead(self, time_s: float) -> None:
         for line in self._playheads:
             line.setValue(time_s)
 
     def stop(self) -> None:
         self.loader.stop()
-        self._redraw.timeout.disconnect()
+        self._redraw.blockSignals(True)
 
     def changeEvent(self, event: QEvent) -> None:
-        if is_restyling(event) and self._plots:
+        if is_restyling(event) and hasattr(self, "selection"):
             self._restyle()
         super().changeEvent(event)
 
@@ -112,15 +144,12 @@ class Timeline(pg.GraphicsLayoutWidget):
         self._plots.append(plot)
         return plot
 
-    def _add_heart_rate(self, *, time_axis: bool) -> Curves:
-        plot = self._add_plot("Heart rate", "beats/min", time_axis=time_axis)
-        if len(rates_bpm := self._rates[:, 1]):
-            fit_height(plot, np.floor(rates_bpm.min()), np.ceil(rates_bpm.max()))
-        return Curves(plot.vb, "rr", width_px=2)
-
     def _restyle(self) -> None:
         self.setBackground(look().card)
         self.stress.restyle()
+        self.selection.restyle()
+        for shade in self._excluded:
+            shade.setBrush(QBrush(QColor(look().faint), Qt.BrushStyle.BDiagPattern))
         for curves in (self._heart_rate, *(lane.curves for lane in self.lanes.values())):
             curves.restyle()
         for plot in self._plots:
@@ -159,6 +188,8 @@ class Timeline(pg.GraphicsLayoutWidget):
     def _draw(self) -> None:
         for lane in self.lanes.values():
             lane.draw(*self.visible(), self.width())
+        if self.beats:
+            self.beats.show(*self.visible())
         if (view := (self.visible(), self.width())) != self._curves_drawn_for:
             self._curves_drawn_for = view
             self._draw_curves()
@@ -177,5 +208,22 @@ class Timeline(pg.GraphicsLayoutWidget):
 
     def _click(self, event: MouseClickEvent) -> None:
         time_s = self._plots[0].vb.mapSceneToView(event.scenePos()).x()
-        if self.visible()[0] <= time_s <= self.visible()[1]:
+        start_s, end_s = self.visible()
+        if not start_s <= time_s <= end_s:
+            return
+        if self.beats and self.beats.plot.sceneBoundingRect().contains(event.scenePos()):
+            if end_s - start_s <= LONGEST_VIEW_S:
+                self.beat_clicked.emit(
+                    time_s, max(SAME_BEAT_S, 6 * (end_s - start_s) / self.width())
+                )
+            else:
+                self.zoom_to(time_s - 6, time_s + 6)
+        else:
             self.clicked_at.emit(time_s)
+
+
+def _shade(plot: pg.PlotItem, span: Span) -> pg.LinearRegionItem:
+    plot.addItem(
+        shade := pg.LinearRegionItem(span, movable=False, pen=pg.mkPen(None)), ignoreBounds=True
+    )
+    return shade

@@ -41,6 +41,7 @@ class Commands:
             "repeat": lambda: engine.repeat(self._console.step_to_repeat()),
             "marker": self._marker,
             "note": self._note,
+            "consent": self._consent,
             "stop": self._stop,
         }
         self._console.toast("")
@@ -102,6 +103,11 @@ class Commands:
             self._engine.note(text, self._note_about_s)
             self._console.confirm_logged(f"Note at {minutes(self._note_about_s)}")
             field.clear()
+
+    def _consent(self) -> None:
+        if self._sharing.view() != "console" and self._engine.step:
+            self._engine.pause()  # brings the console back
+        self._console.consent.toggle()
 
     def _stop(self) -> None:
         engine = self._engine

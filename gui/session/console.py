@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 from gui.look.widgets import Pane, card, column, fill, label, minutes, mouse_button, row, show_text
 from gui.plots.lanes import TITLES
 from gui.session.alerts import Alert, current_alert
+from gui.session.consent_strip import ConsentStrip
 from gui.session.coverage_panel import CoveragePanel
 from gui.session.keys import with_key
 from gui.session.prompt_panel import PromptPanel
@@ -23,6 +24,7 @@ from workflows.recording import RunningRecording
 
 _MICROPHONE = {
     "none": ("No microphone", ""),
+    "refused": ("○ No consent to voice", ""),
     "idle": ("○ Voice not stored", ""),
     "recording": ("● Recording voice", "danger"),
     "muted": ("Microphone muted", "caution"),
@@ -74,8 +76,19 @@ class Console(QWidget):
             with_key("Emergency", "emergency"), partial(on_command, "emergency"), "danger"
         )
         self._protocol = label(role="muted")
+        self.consent = ConsentStrip(recording, self.toast)
+        consent = mouse_button(with_key("Consent", "consent"), partial(on_command, "consent"))
+        consent.setEnabled(not header.rehearsal)
         top = row(
-            who, self._protocol, self._badge, 1, self._saved, self.microphone, emergency, gap=14
+            who,
+            self._protocol,
+            self._badge,
+            1,
+            self._saved,
+            self.microphone,
+            consent,
+            emergency,
+            gap=12,
         )
         signals, steps = (Pane(card(column(panel), 12)) for panel in (self.signals, self.steps))
         self._signals_card = signals
@@ -84,7 +97,11 @@ class Console(QWidget):
             (row((signals, 1), (self._stress_card, 1), (self._coverage_card, 1)), 58),
         )
         bottom = row(*self.controls.values(), (self.note, 3), (self._status, 1), gap=8)
-        fill(self, column(top, self.banner, (row((steps, 21), (main, 79)), 1), bottom), 12)
+        fill(
+            self,
+            column(top, self.consent, self.banner, (row((steps, 21), (main, 79)), 1), bottom),
+            12,
+        )
 
     def toast(self, text: str) -> None:
         """Something that could not be done, or needs confirming."""

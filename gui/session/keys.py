@@ -20,6 +20,7 @@ SUPERVISOR_KEYS = {
     "repeat": Key.Key_F8,
     "marker": Key.Key_F9,
     "note": Key.Key_F10,
+    "consent": Key.Key_F11,
     "stop": Key.Key_F12,
 }
 COMMAND_OF = {key.value: command for command, key in SUPERVISOR_KEYS.items()}

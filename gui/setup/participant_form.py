@@ -4,6 +4,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QComboBox, QLineEdit, QWidget
 
+from gui.consent.form import ConsentForm
 from gui.look.widgets import (
     captioned,
     card,
@@ -48,6 +49,7 @@ class ParticipantForm(QWidget):
         self.code = _text(f"Highest so far: {codes[-1]}" if codes else "Such as P01")
         self.code.textChanged.connect(self._look_up)
         self.visit_note = label(role="verdict", wrap=True)
+        self.consent = ConsentForm(study.settings.setup.consent_form, columns=2)
         self.age, self.group = _text(), _text()
         self.sex = _optional("female", "male", "other")
         self.handedness = _optional("right", "left", "both")
@@ -84,13 +86,14 @@ class ParticipantForm(QWidget):
         self.code.setFocus()
         check_code(code)
         age = _number(self.age, 1, 120)
-        return Participant(
-            code=code,
-            age=None if age is None else int(age),
-            sex=self.sex.currentData(),
-            handedness=self.handedness.currentData(),
-            group=self.group.text().strip() or None,
-        )
+        details = {
+            "age": None if age is None else int(age),
+            "sex": self.sex.currentData(),
+            "handedness": self.handedness.currentData(),
+            "group": self.group.text().strip() or None,
+        }
+        person = (self._known or Participant(code=code)).model_copy(update=details)
+        return person.noting(self.consent.consent())
 
     def visit_notes(self) -> dict[str, Any]:
         names = ("operator", "caffeine", "medication", "nicotine", "exercise")
@@ -114,5 +117,6 @@ class ParticipantForm(QWidget):
         if shown := known or (was_known and Participant(code="")):
             self.age.setText(str(shown.age or ""))
             self.group.setText(shown.group or "")
+            self.consent.show_consent(shown.consent)
             choose(self.sex, shown.sex)
             choose(self.handedness, shown.handedness)

@@ -28,9 +28,10 @@ class SetupScreen(QWidget):
         self.go_on = button("Connect and check the signals", self._submit, "primary")
         self.setFocusProxy(self.person.code)
 
-        protocol = card(column(label("Protocol", "heading"), self.protocols, 1))
-        devices = card(column(self.devices, 1))
-        forms = row((self.person, 1), (column(protocol, devices, gap=12), 1), gap=12)
+        consent = card(column(self.person.consent, 1), 12)
+        protocol = card(column(label("Protocol", "heading"), self.protocols, 1), 12)
+        devices = card(column(self.devices, 1), 12)
+        forms = row((self.person, 2), (column(consent, protocol, devices, gap=10), 3), gap=12)
         back = button(f"‹ {study.name}", self.left.emit, "link")
         top = row(label("New session", "title"), 1)
         bottom = row(back, (row((self.problem, 100), 1), 1), self.go_on, gap=16)
@@ -53,6 +54,7 @@ class SetupScreen(QWidget):
                 microphone=self.devices.microphone.currentData(),
                 keyed_stroop=self.devices.stroop.currentData(),
                 operator=notes["operator"] or "",
+                consent_form=self.person.consent.form.text().strip(),
             )
             self._study.save_settings()
         except StresslabError as error:

@@ -15,6 +15,7 @@ from study.errors import StresslabError
 from study.signals import Samples, Span
 
 COLUMN_S = 0.016
+_BLOCK = 2**18
 _MARGIN_S = 0.03  # a copy of a session’s sound may lie this far from its times there
 
 
@@ -94,8 +95,8 @@ class TrackFiles:
                 edges = (
                     np.array([[a - _MARGIN_S, b + _MARGIN_S] for a, b in spans]) * old.samplerate
                 )
-                for block in old.blocks(2**18, dtype="int16"):
-                    for first, stop in (edges - new.tell()).clip(0, len(block)).astype(int):
+                for index, block in enumerate(old.blocks(_BLOCK, dtype="int16")):
+                    for first, stop in (edges - index * _BLOCK).clip(0, len(block)).astype(int):
                         block[first:stop] = 0
                     new.write(block)
         for path in self._picture_files():

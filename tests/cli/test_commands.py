@@ -127,6 +127,7 @@ def test_one_bad_file_does_not_cost_the_others_and_a_formula_stays_a_path(stress
             ["record", "rr.csv/study", "--participant", "P1", "--device", "simulated"],
             "Not a directory",
         ),
+        (["record", "study", "--participant", "P1", "--device", "polar-h10"], "stresslab consent"),
         (["record", "study", "--participant", "../P1", "--device", "simulated"], "code"),
         (["record", "study", "--participant", "P1", "--device", "replay:gone.edf"], "gone.edf"),
         (["rehearse", "study", "--protocol", "long"], "stress, paper, short"),
@@ -179,6 +180,7 @@ def test_several_real_drivers_record_at_once_on_one_clock(stresslab, radio, tmp_
     with BioHarness(tmp_path) as harness:
         specs = "movesense:Movesense 220330000123", "vernier:0K1000A1", f"bioharness:{harness.port}"
         devices = [word for spec in specs for word in ("--device", spec)]
+        stresslab("consent", tmp_path / "s", "A", "--form", "1", "--allow", "physiology")
         done = stresslab("record", tmp_path / "s", "--participant", "A", *devices, "--seconds", 4)
     facts = json.loads(stresslab("info", done.stdout.strip(), "--json").stdout)
     sources = {name: facts["streams"][name]["device"] for name in ("ecg", "ecg@bioharness", "resp")}

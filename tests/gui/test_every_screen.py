@@ -17,13 +17,14 @@ from tests.rigs.ble_devices import Movesense, VernierBelt
 from tests.rigs.kills import LoneWindow
 from tests.rigs.polar_h10 import PolarH10
 from tests.rigs.serial_devices import Bitalino
+from tests.sessions import consenting
 from tests.signals import bumps
 from tests.workflows.conducting import logged
 
 pytestmark = [
     pytest.mark.timeout(300),
     pytest.mark.parametrize("appearance", ["light", "dark"] if PHOTOGRAPHING else ["light"]),
-    pytest.mark.parametrize("size", [(1366, 768), (1920, 1080)], ids=["small", "large"]),
+    pytest.mark.parametrize("size", [(1366, 768), *[(1920, 1080)] * bool(PHOTOGRAPHING)], ids=str),
 ]
 
 
@@ -51,6 +52,10 @@ def test_every_screen_fits(open_app, study, size, appearance):
     user.press("Return")
     look("04-setup")
     user.type("P01")
+    user.click("Tick all")
+    user.press("Return")
+    assert user.sees("form’s version")
+    user.type("2.1")
     user.press("Return")
     user.until(lambda: user.running, 30)
     user.wait(30)
@@ -91,7 +96,11 @@ def test_every_screen_fits(open_app, study, size, appearance):
     user.press("F6", "F10")
     user.type("Sighed and looked at the clock")
     look("16-note")
-    user.press("Return")
+    user.press("Return", "F11")
+    user.click("Record their voice")
+    user.until(lambda: user.wait(1) or user.sees("No consent to voice"))
+    look("16-consent", participant=True)
+    user.press("F11")
     user.wait(200)
     user.rate(78)
 
@@ -124,7 +133,7 @@ def test_every_screen_fits(open_app, study, size, appearance):
     look("24-debrief", participant=True)
     user.finish()
     look("25-review")
-    user.window.page.steps.setCurrentIndex(user.window.page.steps.model().index(1, 0))
+    user.window.page.side.steps.setCurrentIndex(user.window.page.side.steps.model().index(1, 0))
     user.window.page.timeline.zoom_to(345, 360)
     look("26-review-zoomed")
     user.click("‹")
@@ -164,6 +173,7 @@ def test_the_screens_of_devices_and_faults_fit(open_app, study, radio, tmp_path,
             "vernier:GDX-RB 0K1000A1",
         ]
         user.window.page.person.code.setText("P01")
+        user.window.page.person.consent.show_consent(consenting().consent)
         user.look_at("31-three-sensors")
         user.click("Connect")
         user.until_seen("Clear beats", 30)

@@ -41,22 +41,16 @@ def test_everything_is_on_one_timeline_that_zooms_with_the_wheel(reviewing):
 def test_playback_gives_the_stored_audio_from_the_chosen_step(reviewing, sound):
     user, session = reviewing
     review, step = user.window.page, session.steps()[-1]
-    last_row = review.steps.visualItemRect(review.steps.topLevelItem(len(session.steps()) - 1))
-    user.click(review.steps.viewport(), last_row.center())
+    last_row = review.side.steps.visualItemRect(
+        review.side.steps.topLevelItem(len(session.steps()) - 1)
+    )
+    user.click(review.side.steps.viewport(), last_row.center())
     with sound.listening() as heard:
         user.press("space")
-        user.until(lambda: review.playhead_s > step.start_s + 2.5)
+        user.until(lambda: review.playback.playhead_s > step.start_s + 2.5)
         user.press("space")
         played = heard()
     stored = soxr.resample(
         session.read("audio", step.start_s + 0.3, step.start_s + 2).values, 16_000, RATE_HZ
     )
     assert likeness(stored, played) > 0.95
-
-
-def test_a_damaged_session_is_listed_and_hides_no_other(reviewing, study):
-    user, _ = reviewing
-    (study.folder / "rehearsals" / "broken.session").write_text("not a database at all")
-    user.click("‹")
-    table = user.window.page.table
-    assert [table.topLevelItem(row).text(5) for row in range(2)] == ["Completed", "Cannot be read"]

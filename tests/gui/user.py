@@ -3,7 +3,8 @@
 import os
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QPoint, QRectF
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, QRectF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
@@ -19,6 +20,7 @@ from gui.participant.rating import CONFIRM_BOX, LINE_BOX
 from gui.review.screen import ReviewScreen
 from gui.session.flow import SessionFlow
 from protocol.prompts import Scale
+from study.consent import PERMISSIONS, new_consent
 
 PHOTOGRAPHING = os.environ.get("STRESSLAB_SCREENSHOTS")  # the folder to keep pictures in
 
@@ -116,11 +118,35 @@ class User:
             view, QPoint(round(area.left() + across * area.width()), round(area.center().y()))
         )
 
+    def dialog(self):
+        self.until(QApplication.activeModalWidget)
+        self.focus(dialog := QApplication.activeModalWidget())
+        self.until(lambda: not (hasattr(dialog, "tasks") and dialog.tasks.busy), 30)
+        return dialog
+
+    def drop(self, *paths):
+        data = QMimeData()
+        data.setUrls([QUrl.fromLocalFile(path) for path in paths])
+        how = (
+            Qt.DropAction.CopyAction,
+            data,
+            Qt.MouseButton.LeftButton,
+            Qt.KeyboardModifier.NoModifier,
+        )
+        for kind in (QDragEnterEvent, QDropEvent):
+            QApplication.sendEvent(self.window.windowHandle(), kind(QPointF(500, 400), *how))
+
+    def fill(self, field, text):
+        self.click(field)
+        self.press("ctrl+a")
+        self.type(text)
+
     def connect(self, code="P01"):
         """From the study's overview to the signal check, with the remembered set-up."""
         self.click("New session")
         self.until_seen("This visit")
         self.type(code)
+        self.window.page.person.consent.show_consent(new_consent("1", PERMISSIONS))
         self.press("Return")
         self.until(lambda: self.running and self.sees("test-written"), 30)
         self.pause(0.2)
@@ -187,7 +213,10 @@ class User:
             else:
                 cut = needed.width() > widget.width() or needed.height() > widget.height()
             hidden = widget.visibleRegion().boundingRect().size() != widget.size()
-            if text and (cut or hidden) and widget is not getattr(self.window.page, "notes", None):
+            notes = (
+                self.window.page.side.notes if isinstance(self.window.page, ReviewScreen) else None
+            )
+            if text and (cut or hidden) and widget is not notes:
                 yield text
         for tree in (window or self.window).findChildren(QTreeWidget):
             if tree.isVisible() and tree.horizontalScrollBar().maximum():

@@ -14,8 +14,8 @@ from PySide6.QtWidgets import QApplication
 
 from gui.main_window import MainWindow
 from study.folder import Study
-from study.participant import Participant
 from study.preferences import Preferences
+from tests.sessions import consenting
 from tests.workflows.conducting import put_hand_in
 from workflows import recording
 from workflows.conduct import Sitting, find_protocol
@@ -35,9 +35,7 @@ def main(folder, protocol, alone_limit_s, *devices):
         window.pick_up(cut_off[0])
     else:
         window.show_setup()
-        window.start_session(
-            Sitting(Participant(code="P01"), find_protocol(study, protocol), devices)
-        )
+        window.start_session(Sitting(consenting(), find_protocol(study, protocol), devices))
 
     def act():
         if (running := getattr(window.page, "running", None)) is None:

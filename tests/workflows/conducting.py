@@ -2,16 +2,16 @@
 
 from contextlib import contextmanager
 
-from study.participant import Participant
 from study.session.reader import Session
 from tests.protocol.bench import protocol_of
 from tests.rigs import wait_for
+from tests.sessions import consenting
 from workflows.conduct import Sitting, start_engine, start_recording
 
 
 @contextmanager
-def conducting(study, *steps, devices=("simulated",), real_time=False):
-    sitting = Sitting(Participant(code="P01"), protocol_of(*steps), devices, real_time=real_time)
+def conducting(study, *steps, devices=("simulated",), real_time=False, person=None):
+    sitting = Sitting(person or consenting(), protocol_of(*steps), devices, real_time=real_time)
     recording = start_recording(study, sitting)
     try:
         engine = start_engine(study, recording)

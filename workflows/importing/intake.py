@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import psutil
 
@@ -128,14 +129,12 @@ class Intake:
             raise StresslabError(
                 f'"{candidate.code}", for {candidate.path.name}: {error}'
             ) from error
-        about = {"sex": candidate.phases[0].sex} if candidate.phases else {}
+        about: dict[str, Any] = {"sex": candidate.phases[0].sex} if candidate.phases else {}
         about |= source.details.get("participant", {})
         person = self._study.participant(candidate.code) or Participant(
             code=candidate.code, **about
         )
-        if self._consent and not person.consent:
-            return person.consenting(self._consent.form, self._consent.permissions)
-        return person
+        return person if person.consent else person.noting(self._consent)
 
     def _remove(self, session: Path, *, keep_corrections: bool) -> None:
         for place in [*reachable_backups(self._study)[0], self._study]:

@@ -41,7 +41,6 @@ class Candidate:
         return open_source(self.files, self.overrides)
 
     def understand(self) -> Source | None:
-        """Call it again after a change to the overrides."""
         try:
             source = self.open()
         except StresslabError as error:
@@ -96,6 +95,15 @@ def preview(
             " ".join([f"There is no recording in {_names(paths)}.", *found.left_out])
         )
     return found
+
+
+def correct(
+    candidates: Sequence[Candidate], overrides: dict[str, Override], progress: Progress
+) -> None:
+    for index, candidate in enumerate(candidates):
+        progress(index / len(candidates))
+        candidate.overrides = overrides
+        candidate.understand()
 
 
 def _group(

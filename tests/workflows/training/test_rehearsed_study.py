@@ -16,7 +16,7 @@ from workflows.training.train import train
 def test_the_full_vest_and_a_trained_fusion_from_rehearsals_to_a_live_session(study):
     for seed in range(5):
         rehearsal(study, seed)
-    with pytest.raises(StresslabError, match=r"from 0 people.*Rehearsals .* were left out"):
+    with pytest.raises(StresslabError, match=r"from 0 people.*Left out \(rehearsals\)"):
         train(Options(source=study.folder, jobs=1))
     training = train(
         Options(

@@ -1,0 +1,1 @@
+"""What a participant has agreed to, and erasing them."""
