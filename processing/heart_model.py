@@ -22,6 +22,7 @@ class Card(BaseModel):
     people: int
     balanced_accuracy: float  # on people it never saw
     credits: list[str]
+    fingerprints: list[str] = []  # of each file that it learned from, should a study import it
 
     def summary(self) -> str:
         return (

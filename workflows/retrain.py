@@ -15,6 +15,7 @@ from processing.heart_model import SHIPPED_MODEL, Card, HeartModel
 from processing.heart_training import Example, balanced_accuracy, fit, held_out_scores
 from processing.learning.model import SHIPPED_VOICE_MODEL
 from processing.model_set import load_models
+from study.copying import fingerprint
 from study.documents import write_document
 from study.errors import StresslabError
 from study.formats import open_recording
@@ -65,13 +66,17 @@ def examples_of(person: LabelledPerson) -> list[Example]:
 
 
 def train_heart_model(data: Path) -> HeartModel:
-    examples = [example for person in labelled_people(data) for example in examples_of(person)]
+    people, examples = [], []
+    for person in labelled_people(data):
+        people.append(person)
+        examples += examples_of(person)
     by_person = balanced_accuracy(examples, held_out_scores(examples))
     card = Card(
         learned_from="rest against mental arithmetic",
         people=len(by_person),
         balanced_accuracy=round(float(by_person.mean()), 3),
         credits=list(CREDITS.values()),
+        fingerprints=sorted(fingerprint([person.recording.path]) for person in people),
     )
     return HeartModel(card=card, weights=fit(examples))
 

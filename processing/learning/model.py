@@ -49,6 +49,7 @@ class Card(BaseModel):
     simulated: bool = False
     credits: list[str] = []
     study: str = ""  # the id of the study whose codes `people` are
+    fingerprints: list[str] = []  # of each file that a shipped model learned from
 
     def summary(self) -> str:
         source = f"SIMULATED {self.learned_from}" if self.simulated else self.learned_from

@@ -11,6 +11,7 @@ from processing.learning.fitting import AROUSAL_FEATURES
 from processing.learning.judging import card_for, judge
 from processing.learning.model import Estimator, Inputs, Member, TrainedModel
 from processing.learning.predictors import Linear
+from study.copying import fingerprint
 from study.signals import Floats
 from workflows.parallel import in_parallel
 from workflows.training.labels_file import read_labels, tasks_for
@@ -77,5 +78,8 @@ def train_voice_model(folder: Path) -> TrainedModel:
         learned_from=source,
         channels=["audio"],
         credits=[CREDIT],
+        fingerprints=sorted(
+            fingerprint([path]) for path, _ in read_labels(folder / "labels.csv")[0]
+        ),
     )
     return TrainedModel(voice=fit_arousal(examples).model_copy(update={"card": card}))
