@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from processing.model_set import load_models
+from study.errors import StresslabError
 from workflows.analysis.cache import cached, key_of
 from workflows.analysis.records import SessionFigures, StepFigures
 from workflows.apart import run_apart
@@ -30,10 +31,24 @@ def figures_of(
 def _work_out(
     paths: Sequence[Path], model_file: Path | None, progress: Progress
 ) -> Iterator[SessionFigures]:
-    from workflows.analysis.session_figures import session_figures
     from workflows.parallel import in_parallel
 
-    within = progress if len(paths) == 1 else unwatched  # a lone task runs in this process
-    return in_parallel(
-        [partial(session_figures, path, model_file, within) for path in paths], None, progress
-    )
+    # A lone session is begun in this process, and has the cores to itself.
+    within, jobs = (progress, None) if len(paths) == 1 else (unwatched, 1)
+    tasks = [partial(_attempt, path, model_file, within, jobs) for path in paths]
+    for result in in_parallel(tasks, None, progress):
+        if isinstance(result, str):
+            raise StresslabError(result)
+        yield result
+
+
+def _attempt(
+    path: Path, model_file: Path | None, progress: Progress, jobs: int | None
+) -> SessionFigures | str:
+    """A problem is handed back, so that it is raised in its session's turn and no sooner."""
+    from workflows.analysis.session_figures import session_figures
+
+    try:
+        return session_figures(path, model_file, progress, jobs)
+    except StresslabError as error:
+        return str(error)

@@ -31,6 +31,14 @@ class StepFigures(BaseModel):
     beats_corrected_share: float | None = None  # in the minutes that the heart's figures rest on
     predicted_stress: float | None = None  # never from the baseline stretch itself
 
+    @property
+    def length_s(self) -> float:
+        return self.end_s - self.start_s
+
+    @property
+    def at_rest(self) -> bool:
+        return self.is_baseline or self.condition == "rest" or self.label == 0
+
 
 class SessionFigures(BaseModel):
     format_version: Literal[1] = 1
@@ -39,3 +47,4 @@ class SessionFigures(BaseModel):
     heart_rates: list[tuple[float, float]]  # times, and beats a minute
     model: str
     quality: float | None  # the share of the time with a usable heart signal
+    coverage: dict[str, float] = {}  # by signal, over the steps in which it was expected

@@ -18,7 +18,9 @@ from study.events import EXCLUDED, Step
 from study.scores import Score
 from study.session.corrected import CorrectedSession
 from study.signals import Floats, Span
+from workflows.analysis.device_rate import DeviceRate, goes_by_device
 from workflows.analysis.records import StepFigures
+from workflows.analysis.series import is_sound_alone
 from workflows.deviations import coverage
 
 _SHORTEST_S = 10.0
@@ -36,8 +38,7 @@ class _Body(NamedTuple):
 def step_figures(session: CorrectedSession, scores: Sequence[Score]) -> list[StepFigures]:
     measurer, end_s = _Measurer(session), session.end_s()
     rests = rests_before(session, math.inf, "silent", None)
-    sound_alone = list(session.streams()) == ["audio"] and not session.guided
-    predictions = _Predictions(scores, rests, by_utterance=sound_alone)
+    predictions = _Predictions(scores, rests, by_utterance=is_sound_alone(session))
     rows = []
     for step, shares in coverage(session):
         stretches = _less(step.stretches(end_s), session.excluded())
@@ -88,7 +89,8 @@ class _Measurer:
 
     def __init__(self, session: CorrectedSession) -> None:
         self._session, self._window = session, cache(partial(Window, session))
-        self._heart = next((name for name in HEART_CHANNELS if name in session.streams()), "hr")
+        self._heart = next((name for name in HEART_CHANNELS if name in session.streams()), "")
+        self._device = DeviceRate(session) if goes_by_device(session.streams()) else None
 
     def body(self, stretches: Sequence[Span]) -> _Body:
         heart_rate_bpm = rmssd_ms = corrected = None
@@ -102,9 +104,9 @@ class _Measurer:
             fixed_s = np.unique(self._session.beat_fixes().removed_s)  # the added are among them
             by_hand = sum(int(np.ptp(fixed_s.searchsorted(span))) for span in trusted)
             corrected = round(min(1, (found - len(beats) + by_hand) / found), 4)
-        elif self._heart == "hr":
-            given = [float(window.values(["hr_mean_bpm"])[0]) for window in minutes.values()]
-            heart_rate_bpm = _mean([bpm for bpm in given if not math.isnan(bpm)])
+        elif self._device:
+            given = (self._device.bpm(*span) for span in self._minutes(stretches, "hr"))
+            heart_rate_bpm = _mean([bpm for bpm in given if bpm is not None])
         windows = self._minutes(stretches, "resp").values()
         breaths = Intervals.joined([w.breaths.intervals for w in windows if w.breaths])
         per_min = 60 * len(breaths) / breaths.covered_s() if len(breaths) else None

@@ -1,40 +1,32 @@
 """The report's figures."""
 
-import io
-
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
 
 from processing.learning.methods import CONSTANT, Method
+from workflows.plotting import BLUE, GREY, as_png, new_figure
 from workflows.training.comparison import CONSTANTS, Comparison
-
-WIDTH_IN = 9.0
-_BLUE, _GREY = "#2563d9", "#8a94a3"
 
 
 def overview(comparison: Comparison) -> bytes:
     shown = list(dict.fromkeys([*CONSTANTS, *comparison.headline]))
     top_in = 0.7 + 0.22 * len(shown)
-    figure = Figure((WIDTH_IN, top_in + 3.2), layout="constrained")
+    figure = new_figure(top_in + 3.2)
     top, bottom = figure.subfigures(2, squeeze=False, height_ratios=(top_in, 3.2)).ravel()
     left, right = bottom.subplots(1, 2)
     _methods(top.subplots(), comparison, shown)
     _people(left, comparison)
     _predictions(right, comparison)
-    for axes in figure.axes:
-        axes.spines[["top", "right"]].set_visible(False)
-    figure.savefig(png := io.BytesIO(), format="png", dpi=130, metadata={"Software": None})
-    return png.getvalue()
+    return as_png(figure)
 
 
 def _methods(axes: Axes, comparison: Comparison, shown: list[Method]) -> None:
     for place, method in enumerate(shown):
         value, low, high = 100 * np.sqrt(comparison.verdicts[method].error)
-        colour = _BLUE if method == comparison.chosen else _GREY
+        colour = BLUE if method == comparison.chosen else GREY
         axes.errorbar(value, place, xerr=[[value - low], [high - value]], fmt="o", color=colour)
     axes.axvline(
-        comparison.verdicts[Method(CONSTANT)].points, color=_GREY, linestyle="--", linewidth=1
+        comparison.verdicts[Method(CONSTANT)].points, color=GREY, linestyle="--", linewidth=1
     )
     axes.set_yticks(range(len(shown)), [method.title() for method in shown], fontsize=9)
     axes.set(
@@ -48,8 +40,8 @@ def _people(axes: Axes, comparison: Comparison) -> None:
         for method in (Method(CONSTANT), comparison.chosen)
     )
     top = 1.1 * max(constant.max(), own.max(), 1)
-    axes.plot([0, top], [0, top], "--", color=_GREY, linewidth=1)
-    axes.scatter(constant, own, color=_BLUE, alpha=0.6)
+    axes.plot([0, top], [0, top], "--", color=GREY, linewidth=1)
+    axes.scatter(constant, own, color=BLUE, alpha=0.6)
     axes.set(xlabel="The constant's RMSE", ylabel="The model's RMSE", xlim=(0, top), ylim=(0, top))
     axes.set_title("Each person: under the line, the model is better", fontsize=10)
 
@@ -57,8 +49,8 @@ def _people(axes: Axes, comparison: Comparison) -> None:
 def _predictions(axes: Axes, comparison: Comparison) -> None:
     labels = 100 * comparison.examples.labels
     apart = np.random.default_rng(0).uniform(-1.5, 1.5, len(labels))  # so that equal labels show
-    axes.plot([0, 100], [0, 100], "--", color=_GREY, linewidth=1)
+    axes.plot([0, 100], [0, 100], "--", color=GREY, linewidth=1)
     predictions = 100 * comparison.verdicts[comparison.chosen].predictions
-    axes.scatter(labels + apart, predictions, s=9, color=_BLUE, alpha=0.35, linewidths=0)
+    axes.scatter(labels + apart, predictions, s=9, color=BLUE, alpha=0.35, linewidths=0)
     axes.set(xlabel="Label", ylabel="Prediction", xlim=(-4, 104), ylim=(-4, 104))
     axes.set_title("Predictions for unseen people", fontsize=10)

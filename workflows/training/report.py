@@ -1,7 +1,6 @@
 """What a training found, as paragraphs, tables and plots that any renderer can set."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -9,30 +8,11 @@ import numpy as np
 from processing.learning import methods
 from processing.learning.judging import Verdict
 from processing.learning.methods import CONSTANT, TASK_MEAN, TITLES, Method
+from workflows.pages import Block, Heading, Plot, Table, without_empty_columns
 from workflows.training import plots
 from workflows.training.comparison import CONSTANTS, Comparison
 from workflows.training.train import Training
 from workflows.wording import counted
-
-
-@dataclass(frozen=True)
-class Heading:
-    text: str
-    level: int = 2
-
-
-@dataclass(frozen=True)
-class Table:
-    rows: Sequence[Sequence[str]]  # the header first
-
-
-@dataclass(frozen=True)
-class Plot:
-    description: str
-    png: Callable[[], bytes]
-
-
-Block = str | Heading | Table | Plot
 
 _UNITS = {"body": "window", "voice": "utterance", "fusion": "window"}
 _HOW_TO_READ = (
@@ -116,9 +96,7 @@ def _headline(comparison: Comparison) -> Table:
                 f"{flattered.error.value:.4f}" if flattered else "",
             ]
         )
-    return Table(
-        list(zip(*(column for column in zip(*rows, strict=True) if any(column[1:])), strict=True))
-    )
+    return without_empty_columns(rows)
 
 
 def _remarks(comparison: Comparison) -> Iterator[str]:

@@ -8,6 +8,7 @@ import pytest
 from processing.heart_model import SHIPPED_MODEL, load_model
 from study.documents import write_document
 from study.events import Event
+from study.session.corrected import CorrectedSession
 from study.session.corrections import BeatFix, ExcludedAttempt, ExcludedStretch, log_correction
 from tests.sessions import saved_session, step_events
 from tests.signals import breathing_heart, intervals_of, signal_of
@@ -15,6 +16,7 @@ from workflows.analysis import cache
 from workflows.analysis.figures import figures_of
 from workflows.analysis.session_figures import session_figures
 from workflows.progress import CancelledError, unwatched
+from workflows.score import score_recording
 
 STEPS = [
     *step_events("rest", 0, 120, 10, condition="rest", baseline="silent"),
@@ -48,6 +50,12 @@ def test_steps_are_compared_with_the_resting_baseline(path):
     assert (blink.heart_rate_bpm, blink.predicted_stress) == (None, None)
     assert found.quality > 0.9
     assert dict(found.heart_rates)[200] == pytest.approx(80, abs=1)
+
+
+def test_scores_made_in_pieces_are_those_of_the_score_command(path, monkeypatch):
+    monkeypatch.setattr("workflows.analysis.series._MOMENTS_IN_A_PIECE", 7)
+    with CorrectedSession(path) as session:
+        assert figures(path).scores == list(score_recording(session))
 
 
 def test_a_pause_does_not_count(study):
@@ -88,7 +96,7 @@ def test_each_model_has_its_own_result_and_damage_is_no_cache(path, tmp_path):
 
 
 def test_a_session_erased_meanwhile_gets_no_cache(path):
-    session_figures(path, None, lambda share: path.unlink(missing_ok=True))
+    session_figures(path, None, lambda share: share > 0.9 and path.unlink(missing_ok=True))
     assert not cache.figures_file(path).exists()
 
 
@@ -114,3 +122,14 @@ def test_stopping_ends_the_workers(path):
     with pytest.raises(CancelledError):
         list(figures_of([path], stop_once_started))
     assert not workers()
+
+
+def test_a_device_s_own_rate_serves_only_where_there_are_no_beats(study):
+    own, events = signal_of("hr", [70] * 120 + [85] * 120, 1), STEPS[:6]
+    found = figures(saved_session(study, "P01", own, events=events))
+    assert (found.steps[1].heart_rate_change_bpm, found.steps[1].rmssd_ms) == (15, None)
+    assert (dict(found.heart_rates)[200], found.quality) == (85, None)
+    few_beats = intervals_of(breathing_heart(60, 60))
+    found = figures(saved_session(study, "P01", own, few_beats, events=events))
+    assert found.steps[1].heart_rate_bpm is None
+    assert found.quality == pytest.approx(0.25, abs=0.03)

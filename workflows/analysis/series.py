@@ -1,0 +1,89 @@
+"""A session's scores and heart rates, every 5 s. A long one is worked out in pieces."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from processing.body_scoring import score_times
+from processing.heart import HEART_CHANNELS, measure_heart
+from processing.model_set import ModelSet, lacking_channels
+from processing.scoring import Scorer
+from study.errors import StresslabError
+from study.scores import Score
+from study.session.corrected import CorrectedSession
+from study.signals import MIC_LEVEL
+from workflows.analysis.device_rate import DeviceRate
+from workflows.parallel import in_parallel
+from workflows.progress import Progress
+from workflows.score import score_recording
+
+Rates = list[tuple[float, float]]
+Row = TypeVar("Row")
+
+_HEART_RATE_OVER_S = 10.0  # as on the console
+_MOMENTS_IN_A_PIECE = 720  # an hour
+
+
+def is_sound_alone(session: CorrectedSession) -> bool:
+    """It is then scored by the utterance."""
+    return set(session.streams()) - {MIC_LEVEL} == {"audio"} and not session.guided
+
+
+def fresh_scores(
+    session: CorrectedSession,
+    models: ModelSet,
+    model_file: Path | None,
+    jobs: int | None,
+    progress: Progress,
+) -> list[Score]:
+    """Empty if the models have nothing to read."""
+    if lacking_channels(models.body, session.streams()) and "audio" not in session.streams():
+        return []
+    with suppress(StresslabError):
+        if is_sound_alone(session):
+            return list(score_recording(session, model_file=model_file))
+        work = partial(_scores_at, session.path, models)
+        return _in_pieces(work, score_times(0, session.end_s()), jobs, progress)
+    return []
+
+
+def fresh_heart_rates(session: CorrectedSession, jobs: int | None, progress: Progress) -> Rates:
+    with suppress(StresslabError):  # an ECG with too few samples a second
+        return _in_pieces(partial(_rates_at, session.path), heart_moments(session), jobs, progress)
+    return []
+
+
+def device_rates(session: CorrectedSession) -> Rates:
+    device = DeviceRate(session)
+    rates = ((t, device.bpm(t - _HEART_RATE_OVER_S, t)) for t in score_times(0, session.end_s()))
+    return [(time_s, bpm) for time_s, bpm in rates if bpm is not None]
+
+
+def heart_moments(session: CorrectedSession) -> list[float]:
+    """Those that could have a heart rate from beats."""
+    has_heart = set(HEART_CHANNELS) & set(session.streams())
+    return score_times(_HEART_RATE_OVER_S - 1, session.end_s()) if has_heart else []
+
+
+def _in_pieces(
+    work: Callable[[Sequence[float]], list[Row]],
+    times_s: Sequence[float],
+    jobs: int | None,
+    progress: Progress,
+) -> list[Row]:
+    firsts = range(0, len(times_s), _MOMENTS_IN_A_PIECE)
+    tasks = [partial(work, times_s[first : first + _MOMENTS_IN_A_PIECE]) for first in firsts]
+    return [row for piece in in_parallel(tasks, jobs, progress) for row in piece]
+
+
+def _scores_at(path: Path, models: ModelSet, times_s: Sequence[float]) -> list[Score]:
+    with CorrectedSession(path) as session:
+        return list(map(Scorer(session.as_live(), models).score_at, times_s))
+
+
+def _rates_at(path: Path, times_s: Sequence[float]) -> Rates:
+    with CorrectedSession(path) as session:
+        windows = ((t, measure_heart(session, t - _HEART_RATE_OVER_S, t)) for t in times_s)
+        return [(t, round(w.intervals.heart_rate_bpm(), 1)) for t, w in windows if not w.problem]
