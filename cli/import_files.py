@@ -48,13 +48,14 @@ def import_files(
     from study.formats.source import NeedsOverrideError
     from workflows.enrolment import parse_permissions
     from workflows.importing.intake import Imported, Intake
-    from workflows.importing.preview import preview
+    from workflows.importing.preview import pass_over_unknown, preview
     from workflows.wording import parse_range
 
     consent = new_consent(form, parse_permissions(allow or "all")) if form or allow else None
     overrides, folder = _overrides(channel, unit, rate), Path(study).expanduser()
     found = preview(folder, paths, overrides, parse_range(rating_range))
     _check_named(overrides, found.candidates)
+    pass_over_unknown(found, paths)
     for candidate in found.candidates:
         candidate.code = prefix + (participant or candidate.code)
     done = Imported(problems=[str(c.problem) for c in found.candidates if c.problem])

@@ -1,6 +1,7 @@
 """Which stretches of a recording stand for the person at rest."""
 
 import math
+import re
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -12,6 +13,7 @@ from study.signals import Span
 
 WINDOW_S = 60.0
 SHORTEST_BASELINE_S = 20.0
+RESTING = re.compile("neutral|baseline|rest|sitting", re.IGNORECASE)  # how a rest’s name begins
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """A `labels.csv`: a row for each phase of a recording, or for each clip of speech."""
 
 import itertools
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -17,9 +16,6 @@ from study.exchange.tiers import FormatError
 from study.formats.cells import CellError, numbers, seconds
 from study.formats.channels import Label
 from study.signals import Floats, Span
-
-LABELS_NAME = "labels.csv"
-RESTING = re.compile("neutral|baseline|rest|sitting", re.IGNORECASE)
 
 # The headings that may stand for each thing. The first that a table has is taken.
 _FILE = "file", "filename", "recording", "path"

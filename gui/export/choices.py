@@ -3,7 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QAbstractButton, QBoxLayout, QCheckBox, QRadioButton, QWidget
 
-from gui.look.theme import look, px
+from gui.look.theme import px
 from gui.look.widgets import card, column, fill, label, row
 from workflows.export.formats import FORMATS
 from workflows.sharing import Included
@@ -24,7 +24,6 @@ class Choices(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setStyleSheet(f"QAbstractButton:disabled {{ color: {look().faint}; }}")
         self._formats = {kind: QRadioButton(known.title) for kind, known in FORMATS.items()}
         self._boxes = {name: QCheckBox(title) for name, (title, _) in _EXTRAS.items()}
         self._remarks = {name: label(role="small") for name in _EXTRAS}

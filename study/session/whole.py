@@ -27,7 +27,7 @@ def write_session(
     """Each block is a stream's name, times and raw samples. `events_for` is given their length."""
     create_session(path, header, anchor)
     end_s = 0.0
-    with closing(SessionWriter(path)) as writer:
+    with closing(SessionWriter(path, draft=True)) as writer:
         for name, times_s, samples in blocks:
             if len(times_s):
                 writer.append((name, chunk) for chunk in _chunks(streams[name], times_s, samples))

@@ -50,11 +50,12 @@ def consolidate(path: Path) -> bool:
 
 
 class SessionWriter:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, draft: bool = False) -> None:
+        """A draft is thrown away after a crash, so it needs no log and no syncing."""
         self._path = path
         self._db = sqlite3.connect(path)
-        self._db.execute("PRAGMA journal_mode = WAL")
-        self._db.execute("PRAGMA synchronous = FULL")
+        self._db.execute(f"PRAGMA journal_mode = {'OFF' if draft else 'WAL'}")
+        self._db.execute(f"PRAGMA synchronous = {'OFF' if draft else 'FULL'}")
 
     def append(self, chunks: Iterable[NamedChunk] = (), rows: Iterable[Row] = ()) -> None:
         """Save all of these in one commit, or none of them."""

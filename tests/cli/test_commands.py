@@ -13,6 +13,7 @@ import pytest
 
 from acquisition.sensors.bioharness_frames import BioHarnessDecoder
 from study.session.reader import Session
+from tests.protocol.bench import protocol_of
 from tests.rigs import wait_for
 from tests.rigs.ble_devices import Movesense, Strap, VernierBelt
 from tests.rigs.bluez import Peripheral
@@ -49,8 +50,11 @@ def test_a_rehearsal_plays_the_whole_protocol_and_its_live_scores_are_the_offlin
 
 
 def test_the_same_seed_gives_the_same_rehearsal_at_any_speed(stresslab, tmp_path):
+    steps = (f'kind="{kind}", seconds=20, ratings=["stress"]' for kind in ("stroop", "subtraction"))
+    (protocol := tmp_path / "own.toml").write_text(protocol_of(*steps).toml)
+
     def rehearsed(speed):
-        options = "--protocol", "short", "--seed", 7, "--speed", speed
+        options = "--protocol", protocol, "--seed", 7, "--speed", speed
         with Session(Path(stresslab("rehearse", tmp_path, *options).stdout.strip())) as session:
             return session.steps(), session.read("ecg").values.tolist()
 

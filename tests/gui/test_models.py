@@ -6,6 +6,7 @@ from study.folder import Setup, Study
 from tests.gui.annotating import dialog
 from tests.gui.user import PHOTOGRAPHING
 from tests.rehearsed import TOML
+from tests.sessions import consenting
 
 LOOKS = [((1366, 768), "light"), *[((1920, 1080), "dark")] * bool(PHOTOGRAPHING)]
 
@@ -18,9 +19,7 @@ def open_models(user):
 
 def trainers():
     children = psutil.Process().children(recursive=True)
-    return [
-        p for p in children if p.status() != "zombie" and "workflows.apart" in p.cmdline()
-    ]
+    return [p for p in children if p.status() != "zombie" and "workflows.apart" in p.cmdline()]
 
 
 @pytest.mark.parametrize(("size", "appearance"), LOOKS)
@@ -59,6 +58,7 @@ def test_train_read_the_report_and_use_the_model(open_app, study, shared, size, 
     user.click("‹ Pilot")
     user.click("New session")
     user.type("P01")
+    user.window.page.person.consent.show_consent(consenting().consent)
     user.press("Return")
     user.until_seen("reads ecg or rr")
     user.look_at("models-missing-channel")

@@ -176,6 +176,6 @@ def _write(
 
 def _remove_dead_drafts(folder: Path) -> None:
     """Of an import that was killed."""
-    for draft in folder.glob(".*.session.*.part*"):
+    for draft in folder.glob(".*.session.*.part"):
         if not psutil.pid_exists(int(draft.name.split(".")[3])):
             draft.unlink()

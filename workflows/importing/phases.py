@@ -9,13 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
-from processing.baselines import WINDOW_S
+from processing.baselines import RESTING, WINDOW_S
 from study.errors import StresslabError
 from study.events import Condition, Event
 from study.formats.source import unique
-from study.labels import AROUSAL, PERSON, RESTING, SELF_REPORT, STRESS, LabelsTable
 from study.signals import Span
 
+LABELS_NAME = "labels.csv"
 _SEXES = {"f": "female", "m": "male"}
 
 
@@ -33,6 +33,8 @@ class Phase:
 
 def read_phases(path: Path, rating_ends: Span | None) -> dict[str, list[Phase]]:
     """By `key_of` their file, in order of time."""
+    from study.labels import AROUSAL, PERSON, SELF_REPORT, STRESS, LabelsTable  # it brings pandas
+
     table = LabelsTable(path)
     labels = ratings = np.full(len(table.files), np.nan)
     says_condition = False

@@ -9,11 +9,17 @@ from study.errors import StresslabError
 from study.exchange import ANNOTATION_SUFFIXES
 from study.folder import participant_files
 from study.formats import group_recordings, open_source
-from study.formats.source import Column, NeedsOverrideError, NotARecordingError, Override, Source
-from study.labels import LABELS_NAME
+from study.formats.source import (
+    OTHER,
+    Column,
+    NeedsOverrideError,
+    NotARecordingError,
+    Override,
+    Source,
+)
 from study.signals import Span
 from workflows.importing.codes import code_in, fresh_codes
-from workflows.importing.phases import Phase, key_of, read_phases
+from workflows.importing.phases import LABELS_NAME, Phase, key_of, read_phases
 from workflows.progress import Progress, unwatched
 from workflows.wording import counted, listed
 
@@ -34,8 +40,15 @@ class Candidate:
         """What people call it: its file or, if it has several names, their folder."""
         first = self.files[0]
         if len({file.stem for file in self.files}) > 1:
-            return first.parent
+            bids, task, _ = first.name.partition("_task-")
+            return first.with_name(bids) if task else first.parent
         return next((file for file in self.files if file.suffix.lower() == ".hea"), first)
+
+    @property
+    def is_unknown(self) -> bool:
+        """A table in which no column has a known name. It may well hold no signal at all."""
+        asks = isinstance(self.problem, NeedsOverrideError)
+        return asks and not self.phases and all(c.channel == OTHER for c in self.columns)
 
     def open(self) -> Source:
         return open_source(self.files, self.overrides)
@@ -95,6 +108,17 @@ def preview(
             " ".join([f"There is no recording in {_names(paths)}.", *found.left_out])
         )
     return found
+
+
+def pass_over_unknown(found: Preview, given: Sequence[Path]) -> None:
+    """Where there is nobody to ask: those that only lie in a folder, beside real recordings."""
+    unknown = [c for c in found.candidates if c.is_unknown and c.files[0] not in given]
+    if unknown and any(not candidate.problem for candidate in found.candidates):
+        found.candidates = [c for c in found.candidates if c not in unknown]
+        found.left_out.append(
+            f"Left out {counted(len(unknown), 'table')} with no column of a known name:"
+            f" {_names([c.path for c in unknown])}. If they hold signals, name their columns."
+        )
 
 
 def correct(

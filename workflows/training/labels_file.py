@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from processing.baselines import WINDOW_S, first_minute
+from processing.baselines import RESTING, WINDOW_S, first_minute
 from processing.features.body import SUPPORTED
 from processing.features.voice import functional_names
 from processing.speech import RATE_HZ
@@ -16,7 +16,7 @@ from processing.voice_scoring import baseline_of, measured
 from study.audio import open_audio_file, resampled
 from study.errors import StresslabError
 from study.formats import AUDIO_SUFFIXES, open_recording
-from study.labels import AROUSAL, RESTING, SELF_REPORT, STRESS, LabelsTable
+from study.labels import AROUSAL, SELF_REPORT, STRESS, LabelsTable
 from study.signals import Samples, Span
 from workflows.training.phases import Found, Phase, Resting, examples_in, resting_in
 

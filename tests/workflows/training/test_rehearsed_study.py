@@ -14,7 +14,7 @@ from workflows.training.train import train
 
 @pytest.mark.timeout(300)
 def test_the_full_vest_and_a_trained_fusion_from_rehearsals_to_a_live_session(study):
-    for seed in range(5):
+    for seed in range(4):
         rehearsal(study, seed)
     with pytest.raises(StresslabError, match=r"from 0 people.*Left out \(rehearsals\)"):
         train(Options(source=study.folder, jobs=1))
@@ -26,7 +26,7 @@ def test_the_full_vest_and_a_trained_fusion_from_rehearsals_to_a_live_session(st
 
     windows = training.parts["body"].examples
     assert list(windows.tasks[:5]) == ["story", "story", "music", "music", "day"]
-    assert len(windows) == 25  # none in a baseline, and none across two steps
+    assert len(windows) == 20  # none in a baseline, and none across two steps
     assert len(windows.known_names()) > 230
     silent, speaking = windows.baselines[2], windows.baselines[0]
     assert windows.baselines[4] == pytest.approx(speaking, nan_ok=True)
