@@ -34,7 +34,7 @@ class SessionSummary:
     length_s: float
     finished: bool
     badge: str
-    deviations: int | None  # an import has no log of them
+    deviations: int | None  # another program’s recording has no log of them
     ratings: tuple[int, int]  # given, and asked for
     backed_up: bool
 
@@ -117,7 +117,7 @@ def _summary(study: Study, session: CorrectedSession) -> SessionSummary:
         session.finished,
         # A withdrawn permission hides the signals, but not whether they were real.
         origin_badge({stream.origin for stream in Session.streams(session).values()}),
-        None if header.imported_as else len(deviations(session, [])),
+        None if header.imported_as and not session.guided else len(deviations(session, [])),
         (len(ratings) - ratings.count(None), len(ratings)),
         is_backed_up(study, session),
     )

@@ -48,3 +48,13 @@ class SessionFigures(BaseModel):
     model: str
     quality: float | None  # the share of the time with a usable heart signal
     coverage: dict[str, float] = {}  # by signal, over the steps in which it was expected
+
+    @property
+    def is_scored(self) -> bool:
+        return any(score.stress is not None for score in self.scores)
+
+    @property
+    def self_reports(self) -> list[tuple[float, int]]:
+        """The ratings of stress, each at its step's end."""
+        ratings = ((step.end_s, step.ratings.get("stress")) for step in self.steps)
+        return [(end_s, rating) for end_s, rating in ratings if rating is not None]

@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 from study.events import EXCLUDED
 from study.scores import SCORE_INTERVAL_S
+from study.signals import Floats
 from workflows.analysis.check import UNITS, Task
 from workflows.analysis.figures import SessionFigures, StepFigures
 from workflows.plotting import BLUE, GREY, INK, RED, as_png, new_figure
@@ -19,8 +20,7 @@ _DPI = 170  # sharp on paper
 
 def timeline(figures: SessionFigures, end_s: float, *, simulated: bool) -> bytes:
     unit, unit_s = ("Hours", 3600) if end_s > 3 * 3600 else ("Minutes", 60)
-    rated = [step for step in figures.steps if step.ratings.get("stress") is not None]
-    has_stress = bool(rated) or any(score.stress is not None for score in figures.scores)
+    has_stress = figures.is_scored or bool(figures.self_reports)
     lanes = [_stress] * has_stress + [_heart_rate] * bool(figures.heart_rates)
     figure = new_figure(0.9 + 1.9 * len(lanes))
     all_axes = figure.subplots(len(lanes), sharex=True, squeeze=False).ravel()
@@ -45,14 +45,12 @@ def timeline(figures: SessionFigures, end_s: float, *, simulated: bool) -> bytes
 def _stress(axes: Axes, figures: SessionFigures, unit_s: float) -> None:
     scores = np.array([(s.time_s, s.stress, s.low, s.high) for s in figures.scores], float)
     times_s, stress, low, high = scores.reshape(-1, 4).T
-    if not np.isnan(stress).all():
+    if figures.is_scored:
         axes.fill_between(times_s / unit_s, low, high, color=BLUE, alpha=0.18, linewidth=0)
-        axes.plot(times_s / unit_s, stress, ".-", color=BLUE, lw=1.2, ms=1.2, label="Predicted")
-    rated = [(s.end_s, r) for s in figures.steps if (r := s.ratings.get("stress")) is not None]
-    if rated:
-        ends_s, ratings = np.transpose(rated)
-        style = {"marker": "D", "ls": "", "color": INK, "ms": 5, "clip_on": False}
-        axes.plot(ends_s / unit_s, ratings, label="Self-report")[0].set(**style)
+        _line(axes, times_s / unit_s, stress, BLUE, "Predicted")
+    if figures.self_reports:
+        ends_s, ratings = np.transpose(figures.self_reports)
+        axes.plot(ends_s / unit_s, ratings, "D", c=INK, ms=5, clip_on=False, label="Self-report")
     axes.set(ylabel="Stress, 0–100", ylim=(-3, 103))
 
 
@@ -60,8 +58,13 @@ def _heart_rate(axes: Axes, figures: SessionFigures, unit_s: float) -> None:
     rates = np.array(figures.heart_rates)
     gaps = np.flatnonzero(np.diff(rates[:, 0]) > 2 * SCORE_INTERVAL_S) + 1
     times_s, bpm = np.insert(rates, gaps, np.nan, axis=0).T
-    axes.plot(times_s / unit_s, bpm, ".-", color=RED, lw=1, ms=1, label="Heart rate")
+    _line(axes, times_s / unit_s, bpm, RED, "Heart rate")
     axes.set_ylabel("Heart rate, bpm")
+
+
+def _line(axes: Axes, times: Floats, values: Floats, colour: str, name: str) -> None:
+    width = 1.1 if len(times) < 2500 else 0.3  # or a whole day would be one blot
+    axes.plot(times, values, ".-", color=colour, lw=width, ms=width, mew=width, label=name)
 
 
 def _bands(axes: Axes, steps: Sequence[StepFigures], unit_s: float) -> None:

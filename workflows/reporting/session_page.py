@@ -29,14 +29,13 @@ from workflows.score import model_for
 from workflows.sharing import Included
 from workflows.wording import minutes
 
-_TIMELINE = (
-    "The numbers on top are the steps below. A prediction is for the minute that ends there, and"
-    " its band is an 80% interval. A break in a line means that nothing could be measured."
-)
+_NUMBERS = "The numbers on top are the steps below. "
+_PREDICTIONS = "A prediction is for the minute that ends there, and its band is an 80% interval. "
+_BREAKS = "A break in a line means that nothing could be measured."
 _STEPS = (
     "In brackets: the change from the resting baseline. Pauses and excluded stretches do not count."
-    " Beats corrected: intervals left out as not normal, and beats fixed by hand."
 )
+_CORRECTED = " Beats corrected: intervals left out as not normal, and beats fixed by hand."
 
 
 def session_page(
@@ -50,7 +49,7 @@ def session_page(
             raise StresslabError(f"{person.code} is left out of reports ({why}); {advice}.")
         figures = session_figures(path, None, progress, jobs=None)
         simulated, models = not is_of_a_person(session), model_for(session)
-        scored = any(score.stress is not None for score in figures.scores)
+        scored = figures.is_scored
         known = header.fingerprint in fingerprints_of(models)
         known |= learned_from_any(models, [header.participant])
         seen = "The model learned from this person, so its predictions here flatter it."
@@ -88,11 +87,11 @@ def _about(session: CorrectedSession, included: Included) -> Iterator[Block]:
 
 def _timeline(figures: SessionFigures, end_s: float, *, simulated: bool) -> Iterator[Block]:
     yield Heading("Timeline")
-    stress = [s.stress for s in figures.scores] + [s.ratings.get("stress") for s in figures.steps]
-    if figures.heart_rates or any(value is not None for value in stress):
+    scored = figures.is_scored
+    if figures.heart_rates or scored or figures.self_reports:
         png = partial(plots.timeline, figures, end_s, simulated=simulated)
         yield Plot("Stress and heart rate over the steps", png)
-        yield Styled(_TIMELINE if figures.steps else _TIMELINE.partition(". ")[2], "small")
+        yield Styled(_NUMBERS * bool(figures.steps) + _PREDICTIONS * scored + _BREAKS, "small")
     else:
         yield "This session has no usable heart signal, no predictions and no self-reports."
 
@@ -120,7 +119,7 @@ def _steps(steps: Sequence[StepFigures]) -> Iterator[Block]:
     ]
     yield Heading("Steps")
     yield without_empty_columns([[*headings, "Beats corrected"], *rows])
-    yield Styled(_STEPS, "small")
+    yield Styled(_STEPS + _CORRECTED * any(row[-1] for row in rows), "small")
 
 
 def _title(step: StepFigures) -> str:
