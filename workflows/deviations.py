@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from study.consent import PERMISSIONS, permission_for
+from study.consent import permission_for
 from study.events import Event, Step, hand_is_in
 from study.session.reader import Session
 from study.signals import SUMMARY_CHANNELS, Span

@@ -42,7 +42,7 @@ def score_recording(
         card = part.card if isinstance(part, Estimator) else None
         if card and (card.simulated or not card.beats_constant):
             tell(f"About this model: {card.summary()}")
-    if set(channels) - {MIC_LEVEL} == {"audio"} and not recording.guided:
+    if is_sound_alone(recording):
         if not baseline and models.voice.relative and end_s <= WINDOW_S:
             tell(f"All of {recording.path} is in its baseline, the first minute; give --baseline.")
         yield from _utterance_scores(recording.as_live(), models, baseline)
@@ -68,6 +68,10 @@ def score_recording(
         else [Score(round(end_s, 3), reason=Reason.WARMING_UP)]
     )
     tell(scorer.voice_advice)
+
+
+def is_sound_alone(recording: Recording) -> bool:
+    return set(recording.streams()) - {MIC_LEVEL} == {"audio"} and not recording.guided
 
 
 def model_for(recording: Recording, model_file: Path | None = None) -> ModelSet:

@@ -19,7 +19,6 @@ from gui.look.widgets import (
     column,
     fill,
     label,
-    minutes,
     row,
     show_text,
 )
@@ -29,7 +28,7 @@ from study.annotation.records import LONGEST_TURN_S, Annotator
 from workflows.annotation import assigning
 from workflows.annotation.assigning import Standing, Workload
 from workflows.annotation.packs import make_pack
-from workflows.wording import counted
+from workflows.wording import counted, minutes
 
 _HOW = (
     "Each annotator gets an even share in an order of their own, with a few turns repeated without"

@@ -1,19 +1,18 @@
 """Choosing what goes out of a study, in which format, and where."""
 
-from collections.abc import Callable
 from functools import partial
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from gui.export.choices import Choices
 from gui.look.background import Background
+from gui.look.dialog import Dialog
 from gui.look.file_dialogs import ask_for_new_folder
-from gui.look.task_bar import TaskBar
 from gui.look.theme import px
 from gui.look.widgets import button, card, column, fill, label, row, scrolling, show_text
 from study.errors import StresslabError
@@ -27,12 +26,9 @@ if TYPE_CHECKING:
     from workflows.export.exporting import Exported
 
 
-class ExportDialog(QDialog):
+class ExportDialog(Dialog):
     def __init__(self, study: Study, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Export the study")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setMinimumWidth(px(60))
+        super().__init__("Export the study", parent, 60)
         self._study, self._exported_to = study, Path()
         self.choices = Choices()
         self.choices.changed.connect(self._follow_choices)
@@ -42,7 +38,6 @@ class ExportDialog(QDialog):
         self.destination = QLineEdit()
         self.destination.setAccessibleName("Folder")
         self._choose = button("Choose…", self._choose_folder)
-        self.tasks = TaskBar()
         self._show = button("Show the folder", self._show_folder)
         self._show.hide()
         self.export = button("Export", self._export, "primary")
@@ -62,16 +57,7 @@ class ExportDialog(QDialog):
         )
         fill(self, content, 20)
         self._suggestion, self._plan = "", ("", list[str](), "")
-        self._once_stopped: Callable[[], None] = lambda: None
         self._follow_choices()
-
-    def done(self, result: int) -> None:
-        """A job under way is stopped first, so that it can clear up after itself."""
-        if self.tasks.busy:
-            self._once_stopped = partial(super().done, result)
-            self.tasks.cancel()
-        else:
-            super().done(result)
 
     def _follow_choices(self) -> None:
         if self.destination.text() == self._suggestion:
@@ -111,11 +97,7 @@ class ExportDialog(QDialog):
         self._show.hide()
         self._tell(*self._plan)
         self._allow_changes(False)
-        self.tasks.run("Exporting…", work, self._show_result, self._end_job)
-
-    def _end_job(self) -> None:
-        self._allow_changes(True)
-        self._once_stopped()
+        self.tasks.run("Exporting…", work, self._show_result, partial(self._allow_changes, True))
 
     def _allow_changes(self, allowed: bool) -> None:
         for widget in (self.choices, self.destination, self._choose, self.export):

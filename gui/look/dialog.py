@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QWidget
 
 from gui.look.task_bar import TaskBar
@@ -11,7 +11,7 @@ from gui.look.widgets import button, column, fill, label, row
 
 
 class Dialog(QDialog):
-    """It stays open while a job of its own runs; closing it asks the job to stop."""
+    """Closing it first stops a job of its own, so that the job can clear up after itself."""
 
     def __init__(self, title: str, parent: QWidget, width: float) -> None:
         super().__init__(parent)
@@ -23,6 +23,7 @@ class Dialog(QDialog):
     def reject(self) -> None:
         if self.tasks.busy:
             self.tasks.cancel()
+            QTimer.singleShot(50, self, self.reject)
         else:
             super().reject()
 

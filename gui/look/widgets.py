@@ -154,13 +154,6 @@ def typed_number(field: QLineEdit, lowest: float, highest: float) -> float | Non
     return number
 
 
-def minutes(seconds: float) -> str:
-    whole = max(0, int(seconds))
-    if whole >= 3600:
-        return f"{whole // 3600}:{whole // 60 % 60:02}:{whole % 60:02}"
-    return f"{whole // 60}:{whole % 60:02}"
-
-
 def is_restyling(event: QEvent) -> bool:
     return event.type() == QEvent.Type.StyleChange
 

@@ -11,6 +11,7 @@ from gui.look.dialog import Dialog
 from gui.look.file_dialogs import ask_where_to_save
 from gui.look.widgets import button, choices, column, fill, label, row
 from study.folder import Study
+from workflows.reporting import report_name, write_report
 from workflows.sharing import Included
 
 _ASKED = {
@@ -42,14 +43,12 @@ class ReportDialog(Dialog):
         fill(self, content, 20)
 
     def write_to(self, out: Path) -> None:
-        from workflows.reporting import write_report  # kept out of the app's start
-
         included = Included(**{name: box.isChecked() for name, box in self.boxes.items()})
         work = partial(write_report, self.source.currentData(), out, included)
         self.tasks.run("Writing the report…", work, partial(self._open, out))
 
     def _ask_where(self) -> None:
-        name = f"{self.source.currentData().name.removesuffix('.session')} report.html"
+        name = report_name(self.source.currentData())
         if out := ask_where_to_save(self, "Save the report", Path.home() / name):
             self.write_to(out)
 

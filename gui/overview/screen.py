@@ -15,7 +15,6 @@ from gui.look.tabs import Tabs
 from gui.look.widgets import button, card, column, empty_card, fill, label, row, show_text
 from gui.overview.check import ManipulationCheck
 from gui.overview.cut_off import CutOffSessions
-from gui.overview.report_dialog import ReportDialog
 from gui.overview.sessions import SessionsTable
 from gui.overview.settings import SettingsDialog
 from study.backup import Report, back_up
@@ -131,6 +130,8 @@ class OverviewScreen(QWidget):
         ExportDialog(self._study, self).open()
 
     def _report(self) -> None:
+        from gui.overview.report_dialog import ReportDialog  # kept out of the app's start
+
         chosen = self.sessions.current
         ReportDialog(self._study, chosen.path if chosen else None, self).open()
 

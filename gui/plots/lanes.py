@@ -7,9 +7,9 @@ import pyqtgraph as pg
 from PySide6.QtGui import QColor
 
 from gui.look.theme import font, look
-from gui.look.widgets import minutes
 from gui.plots.envelope import joined_to_next
 from study.signals import MIC_LEVEL, Floats
+from workflows.wording import minutes
 
 TITLES = {
     "ecg": "ECG",

@@ -16,7 +16,6 @@ from gui.look.widgets import (
     column,
     fill,
     label,
-    minutes,
     mouse_button,
     row,
     show_text,
@@ -34,7 +33,7 @@ from study.signals import Span
 from workflows.correcting import Corrector
 from workflows.describe import origin_badge, outcome
 from workflows.redact import redact
-from workflows.wording import clock_time, counted
+from workflows.wording import clock_time, counted, minutes
 
 _TIPS = {
     (False, False): "Scroll to zoom, drag to pan, click to place the playhead.",

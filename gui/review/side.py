@@ -4,11 +4,12 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QStackedWidget, QTreeWidgetItem, QWidget
 
 from gui.look.rows import Rows
-from gui.look.widgets import column, fill, label, minutes, mouse_button, row, scrolling, table
+from gui.look.widgets import column, fill, label, mouse_button, row, scrolling, table
 from study.events import Event, Step
 from study.session.corrected import CorrectedSession
 from workflows.correcting import in_words
 from workflows.deviations import deviations
+from workflows.wording import minutes
 
 _MARKS = ("marker", "note", "adverse_event")
 _MOST_NOTES = 500

@@ -3,13 +3,13 @@
 import time
 from collections.abc import Callable
 
-from gui.look.widgets import minutes
 from gui.session.console import Console
 from gui.session.keys import with_key
 from protocol.engine import Engine
 from study.clock import Clock
 from study.errors import StresslabError
 from workflows.one_screen import ScreenSharing
+from workflows.wording import minutes
 
 _CONFIRM_WITHIN_S = 5.0
 # A key that bounces must not also answer the next prompt: "hand in" would become "hand out".

@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
-from gui.look.widgets import Pane, card, column, fill, label, minutes, mouse_button, row, show_text
+from gui.look.widgets import Pane, card, column, fill, label, mouse_button, row, show_text
 from gui.plots.lanes import TITLES
 from gui.session.alerts import Alert, current_alert
 from gui.session.consent_strip import ConsentStrip
@@ -21,6 +21,7 @@ from protocol.kinds.base import StepSpec
 from workflows.describe import origin_badge
 from workflows.monitor import Monitor
 from workflows.recording import RunningRecording
+from workflows.wording import minutes
 
 _MICROPHONE = {
     "none": ("No microphone", ""),

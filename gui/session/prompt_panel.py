@@ -11,7 +11,6 @@ from gui.look.widgets import (
     column,
     fill,
     label,
-    minutes,
     mouse_button,
     restyle,
     row,
@@ -22,6 +21,7 @@ from gui.session.forms import Form, form_for
 from gui.session.keys import with_key
 from protocol.engine import Engine
 from protocol.prompts import Prompt, Scale
+from workflows.wording import minutes
 
 _TITLES = {
     "check": "Check the signals",

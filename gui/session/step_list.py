@@ -7,9 +7,10 @@ from PySide6.QtGui import QColor, QMouseEvent
 from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 
 from gui.look.theme import font, look
-from gui.look.widgets import column, fill, label, minutes, table
+from gui.look.widgets import column, fill, label, table
 from protocol.engine import Engine
 from protocol.kinds.base import StepSpec
+from workflows.wording import minutes
 
 _ENDINGS = {
     "screened_out": "screened",

@@ -13,22 +13,16 @@ from processing.scoring import Scorer
 from study.errors import StresslabError
 from study.scores import Score
 from study.session.corrected import CorrectedSession
-from study.signals import MIC_LEVEL
 from workflows.analysis.device_rate import DeviceRate
 from workflows.parallel import in_parallel
 from workflows.progress import Progress
-from workflows.score import score_recording
+from workflows.score import is_sound_alone, score_recording
 
 Rates = list[tuple[float, float]]
 Row = TypeVar("Row")
 
 _HEART_RATE_OVER_S = 10.0  # as on the console
 _MOMENTS_IN_A_PIECE = 720  # an hour
-
-
-def is_sound_alone(session: CorrectedSession) -> bool:
-    """It is then scored by the utterance."""
-    return set(session.streams()) - {MIC_LEVEL} == {"audio"} and not session.guided
 
 
 def fresh_scores(
