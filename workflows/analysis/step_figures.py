@@ -20,8 +20,8 @@ from study.session.corrected import CorrectedSession
 from study.signals import Floats, Span
 from workflows.analysis.device_rate import DeviceRate, goes_by_device
 from workflows.analysis.records import StepFigures
-from workflows.analysis.series import is_sound_alone
 from workflows.deviations import coverage
+from workflows.score import is_sound_alone
 
 _SHORTEST_S = 10.0
 _INSIDE_S = 0.9 * WINDOW_S  # scores come every 5 s, so a step of a minute holds no whole one
