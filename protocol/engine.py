@@ -8,7 +8,21 @@ from typing import Literal
 from protocol.definition import Protocol
 from protocol.kinds.base import StepSpec
 from protocol.kinds.cold_water import TAKE_HAND_OUT, TEST_ALARM
-from protocol.prompts import ANSWER, SHOWN, TIMEOUT, Action, Message, Prompt, Reply, Scale, Script
+from protocol.prompts import (
+    ANSWER,
+    DIAL,
+    SETTLED,
+    SHOWN,
+    TIMEOUT,
+    Action,
+    Choice,
+    Media,
+    Message,
+    Prompt,
+    Reply,
+    Scale,
+    Script,
+)
 from protocol.rejoin import Standing, restore
 from protocol.run import Run
 from study.clock import Clock
@@ -81,9 +95,24 @@ class Engine:
         display = self.prompt.display
         between_trials = self.prompt.usual_s is None or self.prompt.wants_onset
         if self.prompt.takes_participant_keys and not between_trials and self._is_current():
-            if isinstance(display, Scale) and value not in (None, *range(101)):
-                raise ValueError(f"a rating is 0 to 100 or None, not {value!r}")
+            if isinstance(display, Scale | Choice) and value not in (None, *display.options):
+                raise ValueError(f"{value!r} is not an answer to {display.name}")
             self._reply(ANSWER, value)
+
+    def turn_dial(self, value: float) -> None:
+        display = self.prompt.display
+        if isinstance(display, Media) and display.dial and self.run.running and self._is_current():
+            self._reply(DIAL, round(value, 1))
+
+    def body_settled(self) -> None:
+        if self.prompt.waits_for_body and self._is_current():
+            self._reply(SETTLED)
+
+    def stimulus_failed(self, message: str) -> None:
+        """It waits for the supervisor, who can mend the cause and resume, or skip it."""
+        if isinstance(self.prompt.display, Media) and "supervisor" not in self._paused_by:
+            self.run.log("stimulus_failed", message=message)
+            self.pause()
 
     def shown(self) -> None:
         """The participant's screen has just put the current display up."""

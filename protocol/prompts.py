@@ -1,10 +1,13 @@
 """What a step asks of the two people at one moment, as data that any screen can show."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import ClassVar, Literal
 
-TIMEOUT, SHOWN, ANSWER = "timeout", "shown", "answer"
+from study.stimuli import MediaKind, StimulusFile
+
+TIMEOUT, SHOWN, ANSWER, DIAL, SETTLED = "timeout", "shown", "answer", "dial", "settled"
+LONGEST_ANSWER = 2000  # characters
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,9 @@ class Message:
     continues: bool = False  # the participant goes on by answering with no value
     keys: tuple[Ink, ...] = ()
 
+    def texts(self) -> list[str]:
+        return [self.title, self.text, *(ink.name for ink in self.keys)]
+
 
 @dataclass(frozen=True)
 class Stimulus:
@@ -28,6 +34,9 @@ class Stimulus:
     word: str
     ink: Ink | None = None
     keys: tuple[Ink, ...] = ()  # if given, the participant answers with one of these, by its name
+
+    def texts(self) -> list[str]:
+        return [self.word, *(ink.name for ink in self.keys)]
 
 
 @dataclass(frozen=True)
@@ -38,9 +47,53 @@ class Scale:
     question: str
     low: str
     high: str
+    options: ClassVar[Sequence[int]] = range(101)
+
+    def texts(self) -> list[str]:
+        return [self.question, self.low, self.high]
 
 
-Display = Message | Stimulus | Scale
+@dataclass(frozen=True)
+class Choice:
+    """The answer is one of the options: words, or the points of a scale. None is a skip."""
+
+    name: str
+    question: str
+    options: tuple[str, ...] | tuple[int, ...]
+    low: str = ""
+    high: str = ""
+    manikin: str = ""  # valence, arousal or dominance: each point is drawn as a figure
+
+    def texts(self) -> list[str]:
+        words = [option for option in self.options if isinstance(option, str)]
+        return [self.question, *(words or [self.low, self.high])]
+
+
+@dataclass(frozen=True)
+class Typing:
+    """The answer is whatever they type, or None for a skip."""
+
+    name: str
+    question: str
+
+    def texts(self) -> list[str]:
+        return [self.question]
+
+
+@dataclass(frozen=True)
+class Media:
+    kind: MediaKind
+    name: str
+    file: StimulusFile | None  # None where it is missing, as in a preview
+    showing: str  # tells two showings of one file apart
+    dial: Scale | None = None
+
+    def texts(self) -> list[str]:
+        return self.dial.texts() if self.dial else []
+
+
+Asking = Scale | Choice | Typing
+Display = Message | Stimulus | Media | Asking
 
 
 @dataclass(frozen=True)
@@ -91,6 +144,7 @@ class Prompt:
     until_s: float | None = None  # on the protocol's clock, which stands still in a pause
     needs_screen: bool = False  # whether the participant must be able to see the display
     wants_onset: bool = False  # reply with SHOWN as soon as the display is on the screen
+    waits_for_body: bool = False  # reply with SETTLED once the body has
     mood: Literal["plain", "check", "alarm", "emergency", "debrief"] = "plain"
     usual_s: float | None = None  # how long people take to reply; None if they just wait
 
@@ -98,7 +152,9 @@ class Prompt:
     def takes_participant_keys(self) -> bool:
         if isinstance(self.display, Message):
             return self.display.continues
-        return isinstance(self.display, Scale) or bool(self.display.keys)
+        if isinstance(self.display, Media):
+            return self.display.dial is not None
+        return isinstance(self.display, Asking) or bool(self.display.keys)
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,25 @@
 """What a step's script can see and do while it runs."""
 
 import random
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Mapping
 from typing import TYPE_CHECKING
 
-from protocol.prompts import ANSWER, Action, Checklist, Message, Prompt, Reply, Scale, Script
+from protocol.language import Language
+from protocol.prompts import (
+    ANSWER,
+    Action,
+    Asking,
+    Checklist,
+    Media,
+    Message,
+    Prompt,
+    Reply,
+    Scale,
+    Script,
+)
 from study.clock import Clock
 from study.events import Event
+from study.stimuli import MediaKind, StimulusFile
 
 if TYPE_CHECKING:
     from protocol.kinds.base import StepSpec
@@ -27,6 +40,8 @@ class Run:
         self.random = random.Random(seed)
         self.one_screen = False
         self.keyed_stroop = False
+        self.language = Language()
+        self.stimuli: Mapping[str, StimulusFile] = {}
 
         self.paused_at_s: float | None = None
         self.paused_total_s = 0.0
@@ -120,23 +135,39 @@ class Run:
         else:
             self.ruled_out.add(step.kind)
 
+    def introduce(self, step: "StepSpec") -> Script:
+        """The instruction of a step that has no briefing, for the participant to go on from."""
+        if step.starts_at_once and step.instruction:
+            display = Message(step.title, step.instruction, continues=True)
+            hint = "They go on with the space bar."
+            yield Prompt(display, step.say, hint, needs_screen=True, usual_s=5)
+
+    def media(
+        self, step: "StepSpec", name: str, kind: MediaKind, dial: Scale | None = None
+    ) -> Media:
+        showing = f"{step.name} {self.attempts.get(step.name, 0)}"
+        return Media(kind, name, self.stimuli.get(name), showing, dial)
+
+    def wording(self, display: Asking) -> list[str]:
+        return list(map(self.language, display.texts()))
+
     def rate(self, scale_name: str) -> Script:
-        scale, asked_s = SCALES[scale_name], self.now_s()
-        reply = None
+        say = "Please answer the question on the screen."
+        yield from self.ask(SCALES[scale_name], "rating", {"scale": scale_name}, say)
+
+    def ask(
+        self, display: Asking, event: str, facts: Mapping[str, object], say: str = ""
+    ) -> Script:
+        """The answer is logged however the question ends, and as missing if there is none."""
+        asked_s, reply = self.now_s(), None
         try:
-            reply = yield Prompt(
-                scale,
-                say="Please answer the question on the screen.",
-                hint="Look away while they answer.",
-                needs_screen=True,
-                usual_s=6,
-            )
+            hint = "Look away while they answer."
+            reply = yield Prompt(display, say, hint, needs_screen=True, usual_s=6)
         finally:
-            answered = reply is not None and reply.action == ANSWER
             self.log(
-                "rating",
-                scale=scale.name,
-                value=reply.value if reply and answered else None,
-                wording=[scale.question, scale.low, scale.high],
+                event,
+                **facts,
+                value=reply.value if reply and reply.action == ANSWER else None,
+                wording=self.wording(display),
                 latency_s=round(self.now_s() - asked_s, 3),
             )

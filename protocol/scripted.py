@@ -2,12 +2,23 @@
 
 import math
 import random
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 
 from protocol.definition import Protocol
 from protocol.engine import Engine
-from protocol.prompts import Checklist, Scale, Stimulus, Temperature, Water
+from protocol.prompts import (
+    Checklist,
+    Choice,
+    Media,
+    Prompt,
+    Scale,
+    Stimulus,
+    Temperature,
+    Typing,
+    Water,
+)
 from study.clock import ManualClock
+from study.stimuli import StimulusFile
 
 _USUAL_RATINGS = {"rest": 12, "neutral": 22, "stress": 66, "exercise": 35}
 _SLIP_CHANCE = 0.08
@@ -29,6 +40,8 @@ class ScriptedPeople:
             engine.shown()
             return
         thinking_s = math.inf if prompt.usual_s is None else prompt.usual_s
+        if isinstance(prompt.display, Media) and prompt.display.dial:
+            thinking_s = 3
         left_s = math.inf if prompt.until_s is None else prompt.until_s - engine.run.now_s()
         waiting_s = max(0.0, min(thinking_s * self._random.uniform(0.7, 1.3), left_s))
         (pass_time or self._jump)(self._clock.time_s + waiting_s)
@@ -39,14 +52,23 @@ class ScriptedPeople:
     def _jump(self, time_s: float) -> None:
         self._clock.time_s = time_s
 
+    def _rating(self) -> int:
+        usual = _USUAL_RATINGS[self._engine.step.condition if self._engine.step else "rest"]
+        return min(100, max(0, round(self._random.gauss(usual, 8))))
+
     def _reply(self) -> None:
         engine, prompt = self._engine, self._engine.prompt
         # The colour check, which has no deadline, is always passed.
         slips = prompt.until_s is not None and self._random.random() < _SLIP_CHANCE
         match prompt.display, prompt.form:
             case Scale(), _:
-                usual = _USUAL_RATINGS[engine.step.condition if engine.step else "rest"]
-                engine.answer(min(100, max(0, round(self._random.gauss(usual, 8)))))
+                engine.answer(self._rating())
+            case Media(dial=Scale()), _:
+                engine.turn_dial(self._rating())
+            case Choice(options=options), _:
+                engine.answer(options[self._random.randrange(len(options))])
+            case Typing(), _:
+                engine.answer("A scripted answer")
             case Stimulus(keys=keys), _ if keys:
                 engine.answer(next(k.name for k in keys if (k.name == prompt.expected) != slips))
             case _ if prompt.takes_participant_keys:
@@ -61,8 +83,17 @@ class ScriptedPeople:
                 engine.act(prompt.actions[0].name)
 
 
-def usual_length_s(protocol: Protocol) -> float:
+def usual_length_s(protocol: Protocol, stimuli: Mapping[str, StimulusFile] | None = None) -> float:
     """Start to finish, briefings, practice, ratings and debrief included: found by playing it."""
-    clock = ManualClock()
-    ScriptedPeople(Engine(protocol, clock, lambda _: None, seed=0), clock, seed=0).play()
+    engine = Engine(protocol, clock := ManualClock(), lambda _: None, seed=0)
+    engine.run.stimuli = stimuli or {}
+    ScriptedPeople(engine, clock, seed=0).play()
     return clock.time_s
+
+
+def prompts_of(protocol: Protocol) -> Iterator[Prompt]:
+    engine = Engine(protocol, clock := ManualClock(), lambda _: None, seed=0)
+    people = ScriptedPeople(engine, clock, seed=0)
+    while not engine.finished:
+        yield engine.prompt
+        people.take_turn()

@@ -25,6 +25,7 @@ _DOCUMENTS: dict[str, type[BaseModel] | None] = {
     f"sub-*/{PARTICIPANT_FILE}": Participant,
     f"sub-*/*{CORRECTIONS_SUFFIX}": CorrectionLog,
     "protocols/*.toml": None,
+    "languages/*.toml": None,
     "models/[!.]*.*": None,
 }
 

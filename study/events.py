@@ -36,6 +36,7 @@ class Step:
     outcome: str | None = None
     ratings: dict[str, int | None] = field(default_factory=dict)  # by scale; None is a skip
     label: float | None = None  # the stress, from 0 to 1, that an imported table gave it
+    until_settled: bool = False  # the scorer then says when the body has
     pauses: list[tuple[float, float | None]] = field(default_factory=list)
 
     @property

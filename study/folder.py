@@ -42,6 +42,7 @@ class Setup(BaseModel):
     keyed_stroop: bool = False
     operator: str = ""
     consent_form: str = ""
+    language: str = "en"
 
 
 class Settings(BaseModel):
@@ -99,6 +100,14 @@ class Study:
     @property
     def protocols_folder(self) -> Path:
         return self.folder / "protocols"
+
+    @property
+    def languages_folder(self) -> Path:
+        return self.folder / "languages"
+
+    @property
+    def stimuli_folder(self) -> Path:
+        return self.folder / "stimuli"
 
     @property
     def models_folder(self) -> Path:

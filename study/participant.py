@@ -20,6 +20,7 @@ class Participant(BaseModel):
     sex: str | None = None
     handedness: str | None = None
     group: str | None = None
+    language: str = "en"
     consents: list[Consent] = []  # every change, oldest first
     excluded: str | None = None  # why they are left out of the analysis
 

@@ -8,10 +8,13 @@ from typing import Any
 from acquisition.sounds import check_music
 from protocol.definition import Protocol, load_protocol, parse_protocol, protocol_files
 from protocol.engine import Engine
+from protocol.language import ENGLISH, Language
+from study.clock import Clock
 from study.errors import StresslabError
 from study.folder import Study
 from study.participant import Participant
 from study.session.reader import Session
+from workflows.readiness import checked_language, checked_stimuli, find_stimuli, position_for
 from workflows.recording import RunningRecording, claim_session, new_seed
 
 
@@ -26,6 +29,7 @@ class Sitting:
     keyed_stroop: bool = False
     seed: int = field(default_factory=new_seed)
     real_time: bool = True
+    language: str = ENGLISH
 
 
 def find_protocol(study: Study, name: str) -> Protocol:
@@ -42,6 +46,9 @@ def start_recording(study: Study, sitting: Sitting) -> RunningRecording:
     protocol, music_file = sitting.protocol, study.settings.music_file
     if music_file and any(getattr(step, "music", False) for step in protocol.steps):
         check_music(music_file)
+    checked_stimuli(study, protocol)
+    language = checked_language(study, protocol, sitting.language)
+    position = position_for(study, sitting.participant, protocol)
     live = claim_session(
         study,
         sitting.participant,
@@ -49,6 +56,10 @@ def start_recording(study: Study, sitting: Sitting) -> RunningRecording:
         visit_notes=sitting.visit_notes,
         protocol_name=protocol.name,
         protocol_toml=protocol.toml,
+        step_order=protocol.order_for(sitting.seed, position or 0),
+        position=position,
+        language=language.code,
+        translations=language.translations,
         real_time=sitting.real_time,
         seed=sitting.seed,
         keyed_stroop=sitting.keyed_stroop,
@@ -57,13 +68,16 @@ def start_recording(study: Study, sitting: Sitting) -> RunningRecording:
     return RunningRecording(live)
 
 
-def start_engine(study: Study, recording: RunningRecording) -> Engine:
+def start_engine(study: Study, recording: RunningRecording, clock: Clock | None = None) -> Engine:
     """For a new session, or at the step where one was cut off."""
-    clock, header = recording.wait_until_started(), recording.ticket.header
+    clock, header = clock or recording.wait_until_started(), recording.ticket.header
     protocol = parse_protocol(header.protocol_toml or "", header.protocol_name or "")
     instructions = study.settings.emergency_instructions
-    engine = Engine(protocol, clock, recording.log, header.seed or 0, instructions)
+    ordered = protocol.in_order(header.step_order)
+    engine = Engine(ordered, clock, recording.log, header.seed or 0, instructions)
     engine.run.keyed_stroop = header.keyed_stroop
+    engine.run.language = Language(header.language, header.translations)
+    engine.run.stimuli = find_stimuli(study, protocol).found
     if participant := study.participant(header.participant):
         engine.run.age = participant.age
     if recording.is_rejoined:

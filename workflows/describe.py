@@ -37,7 +37,7 @@ def describe(recording: Recording) -> dict[str, Any]:
     }
     if isinstance(recording, Session):
         facts |= asdict(recording.header) | {"outcome": outcome(recording)}
-        del facts["protocol_toml"]
+        del facts["protocol_toml"], facts["translations"]
     facts["streams"] = {name: _stream(recording, name) for name in recording.streams()}
     facts["steps"] = [
         {

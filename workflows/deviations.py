@@ -15,6 +15,7 @@ from study.signals import SUMMARY_CHANNELS, Span
 ENOUGH_COVERAGE = 0.9
 Coverage = list[tuple[Step, dict[str, float]]]
 
+_UNSETTLED = {"cap": "Not settled by the time limit", "supervisor": "Went on before settling"}
 # For each kind of event, the reason in words; None where this one was no deviation.
 _REASONS: dict[str, Callable[[dict[str, Any]], str | None]] = {
     "skip": lambda d: "Skipped",
@@ -39,6 +40,8 @@ _REASONS: dict[str, Callable[[dict[str, Any]], str | None]] = {
     "wake": lambda d: f"The computer slept or froze for {d['asleep_s']:.0f} s",
     "clock_changed": lambda d: f"The computer’s clock changed by {d['by_s']:+.0f} s",
     "disk_full": lambda d: "The disk was full; data was held in memory",
+    "stimulus_failed": lambda d: "A stimulus could not be played",
+    "recovery_end": lambda d: _UNSETTLED.get(d["by"]),
     "sound_failed": lambda d: "A sound could not be played",
 }
 

@@ -4,12 +4,11 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from protocol.engine import Engine
 from protocol.scripted import ScriptedPeople
 from study.clock import ManualClock, SystemClock
 from study.errors import StresslabError
 from study.folder import Study
-from workflows.conduct import Sitting, start_recording
+from workflows.conduct import Sitting, start_engine, start_recording
 from workflows.recording import RunningRecording
 
 _TICK_S = 0.02
@@ -29,7 +28,7 @@ def rehearse(
         recorder_clock = recording.wait_until_started()
         clock = recorder_clock if isinstance(recorder_clock, ManualClock) else ManualClock()
         pace = recorder_clock if isinstance(recorder_clock, SystemClock) else SystemClock()
-        engine = Engine(sitting.protocol, clock, recording.log, sitting.seed)
+        engine = start_engine(study, recording, clock)
         on_start(recording.live.destination)
 
         def pass_time(until_s: float) -> None:

@@ -1,15 +1,28 @@
 """What every kind of step has."""
 
 from abc import abstractmethod
-from typing import Annotated, Literal
+from pathlib import PureWindowsPath
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from protocol.prompts import Script
 from protocol.run import Run
 from study.events import BaselineRole, Condition
+from study.stimuli import MediaKind
 
 Seconds = Annotated[float, Field(gt=0, le=4 * 3600)]
+Name = Annotated[str, Field(pattern=r"^[\w-]{1,40}$")]
+Words = Annotated[str, Field(max_length=5000)]
+
+
+def _stays_in_its_folder(name: str) -> str:
+    if (path := PureWindowsPath(name)).anchor or ".." in path.parts:
+        raise ValueError("leads out of the study’s stimuli folder; put the file in there")
+    return name
+
+
+FileName = Annotated[str, Field(max_length=200), AfterValidator(_stays_in_its_folder)]
 
 
 class StepSpec(BaseModel):
@@ -18,11 +31,11 @@ class StepSpec(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     kind: str
-    name: Annotated[str, Field(pattern=r"^[\w-]{1,40}$")]
-    title: str
-    say: str = ""
-    hint: str = ""
-    instruction: str = ""
+    name: Name
+    title: Words
+    say: Words = ""
+    hint: Words = ""
+    instruction: Words = ""
     condition: Condition = "neutral"
     baseline: BaselineRole | None = None
     microphone: bool = False
@@ -37,6 +50,14 @@ class StepSpec(BaseModel):
 
     def health_questions(self) -> list[str]:
         return []
+
+    def stimuli(self) -> dict[str, MediaKind]:
+        """The files that it shows."""
+        return {}
+
+    def within(self, prefix: str) -> Self:
+        """As it runs for one row of a block."""
+        return self.model_copy(update={"name": prefix + self.name})
 
     @abstractmethod
     def script(self, run: Run) -> Script:

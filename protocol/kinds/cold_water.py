@@ -23,6 +23,7 @@ _SCREENING = (
     "Chronic pain, or painkillers today",
 )
 _TOLERANCE_C = 1.0
+MOST_IMMERSIONS = 4  # in one protocol
 FALSE_START_S = 5.0
 _STOP_SIGNS = "Stop at once on request, or for dizziness, pallor, nausea or chest pain."
 

@@ -76,7 +76,7 @@ class _Task:
         how = "Answer with the number keys." if self.keyed else "Say your answer aloud."
         display = Message(title, f"{text}\n{how}", continues=True, keys=self._keys())
         hint = "They go on with the space bar."
-        yield Prompt(display, say=f"{text} {how}", hint=hint, needs_screen=True, usual_s=4)
+        yield Prompt(display, say=display.text, hint=hint, needs_screen=True, usual_s=4)
 
     def colour_check(self) -> Generator[Prompt, Reply, bool]:
         """Each ink as a plain patch. One slip is forgiven, by showing that patch again last."""
@@ -96,7 +96,7 @@ class _Task:
         """Whether it was a hit; None if a pause or the end of the step cut it short."""
         if self.keyed and not self._keys_explained:
             yield from self.explain("Carry on", "Answer with the colour of the ink, not the word.")
-        asking, mode = self._asking(word.upper(), ink, self.ends_s), self.mode
+        asking, mode = self._asking(word, ink, self.ends_s), self.mode
         shown = yield replace(asking, wants_onset=True)
         if shown.action != SHOWN:
             return None

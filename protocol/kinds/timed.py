@@ -1,13 +1,13 @@
 """Steps that only take time: resting, speaking, reading aloud, listening to music."""
 
-from protocol.kinds.base import Seconds, StepSpec
+from protocol.kinds.base import Seconds, StepSpec, Words
 from protocol.prompts import Action, Message, Prompt, Script
 from protocol.run import Run
 
 
 class Timed(StepSpec):
     seconds: Seconds
-    passage: str = ""  # text to read aloud
+    passage: Words = ""  # text to read aloud
     music: bool = False
     may_end_early: bool = False
 

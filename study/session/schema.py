@@ -46,6 +46,10 @@ class Header:
     protocol_toml: str | None = None
     seed: int | None = None
     keyed_stroop: bool = False
+    step_order: list[str] = field(default_factory=list)
+    position: int | None = None  # among the participants, where the order is counterbalanced
+    language: str = "en"
+    translations: dict[str, str] = field(default_factory=dict)
     rehearsal: bool = False
     predictions_hidden: bool = False
     app_version: str = ""

@@ -1,0 +1,89 @@
+"""The languages on offer, shipped and a study's own, and what a protocol needs of one."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from protocol.definition import Protocol, parse_toml, toml_text
+from protocol.language import ENGLISH, Language, Translations
+from protocol.mistakes import ProtocolError, checked
+from protocol.prompts import Checklist, Prompt
+from protocol.scripted import prompts_of
+from study.errors import StresslabError
+
+SHIPPED = Path(__file__).parent / "languages"
+
+
+class LanguageFile(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    format_version: Literal[1]
+    name: str
+    screens: Translations = {}  # what any session may show
+    tasks: Translations = {}  # the words of the kinds of step, and of the shipped protocols
+
+
+def language_files(own_folder: Path) -> dict[str, list[Path]]:
+    """By code. A study's own file adds to a shipped one of the same name, and wins over it."""
+    files: dict[str, list[Path]] = {ENGLISH: []}
+    for path in [*sorted(SHIPPED.glob("*.toml")), *sorted(own_folder.glob("[!.]*.toml"))]:
+        files.setdefault(path.stem, []).append(path)
+    return files
+
+
+def read_language(path: Path) -> LanguageFile:
+    document = parse_toml(toml_text(path), str(path))
+    try:
+        return checked(LanguageFile, document)
+    except ProtocolError as error:
+        raise StresslabError(f"In {path}, {error.problem}.") from error
+
+
+def language_names(own_folder: Path) -> dict[str, str]:
+    """A file with a mistake goes by its code; choosing it says what is wrong."""
+    names = {}
+    for code, files in language_files(own_folder).items():
+        try:
+            names[code] = read_language(files[-1]).name if files else "English"
+        except StresslabError:
+            names[code] = code
+    return names
+
+
+def language_for(protocol: Protocol, code: str, own_folder: Path) -> Language:
+    if (paths := (files := language_files(own_folder)).get(code)) is None:
+        raise StresslabError(f'There is no language "{code}"; use one of {", ".join(files)}.')
+    tables = [table for file in map(read_language, paths) for table in (file.screens, file.tasks)]
+    tables.append(protocol.translations.get(code, {}))
+    return Language(code, {text: said for table in tables for text, said in table.items() if said})
+
+
+def shipped_texts() -> LanguageFile:
+    """Every shipped language has the same keys, which are all of Stresslab's own words."""
+    return read_language(SHIPPED / "es.toml")
+
+
+def texts_of(protocol: Protocol) -> list[str]:
+    """Every line that it shows or has said, found by playing it."""
+    lines = (line for p in prompts_of(protocol) for text in _texts(p) for line in text.split("\n"))
+    return [line for line in dict.fromkeys(lines) if any(map(str.isalpha, line))]
+
+
+def untranslated(protocol: Protocol, language: Language) -> list[str]:
+    """What this participant would meet in a language that is not theirs."""
+    shipped = shipped_texts()
+    ours = Language("", shipped.screens | shipped.tasks)
+    needed = [
+        text
+        for text in dict.fromkeys([*shipped.screens, *texts_of(protocol)])
+        if language.code != (ENGLISH if ours.translation_of(text) else protocol.language)
+    ]
+    return [text for text in needed if language.translation_of(text) is None]
+
+
+def _texts(prompt: Prompt) -> Iterator[str]:
+    yield from prompt.display.texts()
+    yield prompt.say
+    yield from prompt.form.items if isinstance(prompt.form, Checklist) else ()

@@ -1,0 +1,75 @@
+"""What a protocol needs before a session starts: its files, its words, and this person's order."""
+
+import itertools
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from protocol.catalogue import language_for, untranslated
+from protocol.definition import Protocol
+from protocol.language import Language
+from study.errors import StresslabError
+from study.folder import Study
+from study.participant import Participant
+from study.session.reader import Session
+from study.stimuli import MissingStimulusError, StimulusFile, find_stimulus
+from workflows.eligibility import why_left_out
+from workflows.wording import counted, listed
+
+
+@dataclass
+class Stimuli:
+    found: dict[str, StimulusFile] = field(default_factory=dict)
+    missing: list[str] = field(default_factory=list)
+    unplayable: list[str] = field(default_factory=list)  # each with the reason
+
+    def problem(self, study: Study) -> str:
+        missing = f"Missing from {study.stimuli_folder}: {listed(self.missing, 40)}."
+        return " ".join([missing] * bool(self.missing) + [f"{why}." for why in self.unplayable])
+
+
+def find_stimuli(study: Study, protocol: Protocol) -> Stimuli:
+    stimuli = Stimuli()
+    wanted = dict.fromkeys(pair for step in protocol.steps for pair in step.stimuli().items())
+    for name, kind in wanted:
+        try:
+            stimuli.found[name] = find_stimulus(study.stimuli_folder, name, kind)
+        except MissingStimulusError:
+            stimuli.missing.append(name)
+        except StresslabError as error:
+            stimuli.unplayable.append(str(error))
+    return stimuli
+
+
+def checked_stimuli(study: Study, protocol: Protocol) -> dict[str, StimulusFile]:
+    if problem := (stimuli := find_stimuli(study, protocol)).problem(study):
+        raise StresslabError(f"{problem} Put in files that play, or change the protocol.")
+    return stimuli.found
+
+
+def checked_language(study: Study, protocol: Protocol, code: str) -> Language:
+    language = language_for(protocol, code, study.languages_folder)
+    if lacking := untranslated(protocol, language):
+        first = listed([f"“{text[:40]}”" for text in lacking], 3)
+        raise StresslabError(
+            f"{protocol.title} lacks {counted(len(lacking), 'translation')} into {code}: {first}."
+            " Add them under Protocols, or choose another language."
+        )
+    return language
+
+
+def position_for(study: Study, person: Participant | None, protocol: Protocol) -> int | None:
+    """The lowest that nobody holds; someone who left frees theirs, and one who returns keeps it."""
+    if "latin_square" not in protocol.outline.orders():
+        return None
+    held: dict[str, int] = {}
+    for path in study.sessions():
+        with suppress(StresslabError), Session(path) as session:
+            header = session.header
+            alike = header.rehearsal == (person is None) and header.protocol_name == protocol.name
+            if alike and header.position is not None:
+                held.setdefault(study.owner_of(path) if person else path.name, header.position)
+    if person and person.code in held:
+        return held[person.code]
+    others = {code: study.participant(code) for code in held}
+    taken = {held[code] for code, who in others.items() if not (who and why_left_out(who, None))}
+    return next(position for position in itertools.count() if position not in taken)
