@@ -13,6 +13,12 @@ Form = Annotated[str, typer.Option(metavar="VERSION", help="The consent form tha
 Allow = Annotated[str, typer.Option(metavar="LIST", help=f"all, or some of {_EACH}.")]
 
 
+def needed(allow: str) -> str:
+    if not allow:
+        raise StresslabError(f"Say what they agreed to with --allow: all, or some of {_EACH}.")
+    return allow
+
+
 def consent(
     study: StudyFolder,
     participant: Annotated[str, typer.Argument(metavar="ID", help="A code, never a name.")],
@@ -31,9 +37,7 @@ def consent(
     )
 
     check_code(participant)
-    given, withdrawn = parse_permissions(allow), parse_permissions(withdraw)
-    if form and not allow:
-        raise StresslabError(f"Say what they agreed to with --allow: all, or some of {_EACH}.")
+    given, withdrawn = map(parse_permissions, (needed(allow) if form else allow, withdraw))
     opened = Study.open_or_create(study) if form else Study(Path(study))
     if form:
         person = opened.participant(participant) or Participant(code=participant)

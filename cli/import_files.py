@@ -1,6 +1,7 @@
 """`stresslab import`"""
 
 import csv
+import signal
 import sys
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Option
 
-from cli.consent import Allow, Form
+from cli.consent import Allow, Form, needed
 from cli.output import StudyFolder, print_path, progress_bar, tell
 from study.errors import StresslabError
 
@@ -51,13 +52,15 @@ def import_files(
     from workflows.importing.preview import pass_over_unknown, preview
     from workflows.wording import parse_range
 
-    consent = new_consent(form, parse_permissions(allow or "all")) if form or allow else None
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it clears up
+    consent = new_consent(form, parse_permissions(needed(allow))) if form or allow else None
     overrides, folder = _overrides(channel, unit, rate), Path(study).expanduser()
     found = preview(folder, paths, overrides, parse_range(rating_range))
     _check_named(overrides, found.candidates)
     pass_over_unknown(found, paths)
     for candidate in found.candidates:
         candidate.code = prefix + (participant or candidate.code)
+        candidate.code_is_chosen = bool(participant or prefix)
     done = Imported(problems=[str(c.problem) for c in found.candidates if c.problem])
     if only_preview:
         _print_columns(found.candidates)

@@ -11,6 +11,7 @@ from study.copying import checksum, copy_verified, note_checksum, noted_checksum
 from study.documents import read_document
 from study.erasure.holdings import remove_erased
 from study.erasure.receipts import RECEIPTS, Receipt, receipts_in
+from study.erasure.redaction import share_redactions
 from study.errors import StresslabError
 from study.folder import Settings, Study, check_disk
 from study.handouts import HANDOUTS_FILE, Handouts
@@ -192,6 +193,7 @@ def _back_up_session(path: Path, study: Study, backup: Path, report: Report) -> 
     except StresslabError as error:
         report.problems.append(str(error))
         return
+    share_redactions(path, copy)
     if digest := _sound_checksum(copy):
         if digest == checksum(path):
             report.intact.append(path)
@@ -203,6 +205,7 @@ def _back_up_session(path: Path, study: Study, backup: Path, report: Report) -> 
 
 
 def _restore_session(copy: Path, session: Path, report: Report) -> None:
+    share_redactions(session, copy)
     if (digest := _sound_checksum(copy)) is None:
         report.problems.append(f"{copy} fails its checksum, so it was not restored.")
     elif session.exists() and checksum(session) == digest:

@@ -14,7 +14,7 @@ HANDOUTS_FILE = "handouts.json"
 
 class Handout(BaseModel):
     what: str  # such as "BIDS export"
-    path: Path
+    path: Path  # from the study’s folder, if it lies inside it
     people: list[str]
     made_on: date = Field(default_factory=date.today)
 
@@ -33,5 +33,7 @@ def note_handout(study_folder: Path, what: str, path: Path, people: Collection[s
     """Call it before the files appear: one that is noted in vain does less harm."""
     if people:
         handouts = read_handouts(study_folder)
-        handouts.entries.append(Handout(what=what, path=path.resolve(), people=sorted(set(people))))
+        path, home = path.resolve(), study_folder.resolve()
+        path = path.relative_to(home) if home in path.parents else path
+        handouts.entries.append(Handout(what=what, path=path, people=sorted(set(people))))
         write_document(study_folder / HANDOUTS_FILE, handouts)

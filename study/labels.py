@@ -4,6 +4,7 @@ import itertools
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,9 +20,11 @@ from study.signals import Floats, Span
 
 # The headings that may stand for each thing. The first that a table has is taken.
 _FILE = "file", "filename", "recording", "path"
-PERSON = "subject", "participant", "speaker", "person"
+PERSON = "subject", "participant", "speaker", "person", "subject_id", "participant_id", "id", "code"
+_START, _END = ("start_s", "start_time", "onset", "begin"), ("end_s", "end_time", "offset", "stop")
 _TASK = "phase", "task", "step", "condition", "label"
-STRESS, AROUSAL, SELF_REPORT = ("stress",), ("arousalclassderived", "arousal"), ("selfreport",)
+STRESS, AROUSAL = ("stress",), ("arousalclassderived", "arousal")
+SELF_REPORT = "self_report", "rating", "stress_rating", "self_reported_stress"
 _WORDS = dict.fromkeys(("high", "yes", "true", "stress"), "1")
 _WORDS |= dict.fromkeys(("low", "no", "false", "rest"), "0")
 
@@ -39,6 +42,8 @@ class LabelsTable:
             cells, self._decimal_comma = read_sheet(path)
             self._columns = _columns(cells)
             self.files = [path.parent / name.replace("\\", "/") for name in self._filled(_FILE)]
+            if not self.files:
+                raise FormatError("there are no rows under the header; fill it in, or remove it")
             self.tasks = self.words(_TASK)
             self.spans = self._spans()  # (0, 0) for a whole file
             self._refuse_overlaps()
@@ -65,7 +70,7 @@ class LabelsTable:
                 raise FormatError(
                     f"the column {heading.text} is empty; fill it in, or name another"
                 )
-            low, high = ends or _usual_range(known, heading)
+            low, high = ends or _usual_range(known, heading, rated=names == SELF_REPORT)
             shares = (values - low) / (high - low)
             for line in cells.index[(shares < 0) | (shares > 1)]:
                 raise FormatError(
@@ -89,13 +94,25 @@ class LabelsTable:
         return [word.strip() for word in cells]
 
     def _spans(self) -> list[Span]:
-        if not self._column(["start", "end"]):
+        if not self._column([*_START, *_END]):
             return [(0.0, 0.0)] * len(self.files)
-        columns = self._needed(["start_s"]), self._needed(["end_s"])
-        starts_s, ends_s = (seconds(*c, decimal_comma=self._decimal_comma) for c in columns)
+        length = None if self._column(_END) else self._column(["duration", "length"])
+        columns = self._needed(_START), length or self._needed(_END)
+        starts_s, ends_s = (self._seconds(*column) for column in columns)
+        ends_s = ends_s + starts_s * (length is not None)
         for line in columns[0][0].index[~((starts_s >= 0) & (starts_s < ends_s) & (ends_s < 3e6))]:
             raise FormatError("the phase does not have a start before its end; correct it", line)
         return list(zip(starts_s.tolist(), ends_s.tolist(), strict=True))
+
+    def _seconds(self, cells: pd.Series, heading: Label) -> Floats:
+        """With no unit, a phase's times are seconds; and 3:05 is minutes and seconds."""
+        with_hours = cells.str.replace(
+            r"^\s*(\d+):(\d\d([.,]\d+)?)\s*$",
+            lambda found: "{}:{:02}:{}".format(*divmod(int(found[1]), 60), found[2]),
+            regex=True,
+        )
+        in_seconds = replace(heading, unit=heading.unit or "s")
+        return seconds(with_hours, in_seconds, decimal_comma=self._decimal_comma)
 
     def _refuse_overlaps(self) -> None:
         phases = defaultdict(list)
@@ -103,6 +120,10 @@ class LabelsTable:
             phases[row[:2]].append(row[2:])
         for (file, _), own in phases.items():
             for (before, one), (after, other) in itertools.pairwise(sorted(own)):
+                if not after[1]:
+                    raise FormatError(
+                        f"{file.name} has several rows but no times; add start_s and end_s"
+                    )
                 if after[0] < before[1] - 1:
                     raise FormatError(
                         f"{one} and {other} of {file.name} overlap; correct their times"
@@ -127,12 +148,12 @@ def _columns(cells: pd.DataFrame) -> dict[str, tuple[pd.Series, Label]]:
     return {}
 
 
-def _usual_range(values: Floats, heading: Label) -> Span:
+def _usual_range(values: Floats, heading: Label, *, rated: bool) -> Span:
     """By most of the labels, so that a code for a missing value is refused and not believed."""
-    if set(values.tolist()) == {1, 2}:
+    if set(values.tolist()) == {1, 2} and not rated:
         return 1, 2
     most = np.percentile(values, 90, method="lower" if len(values) > 10 else "higher")
-    if 1 < most <= 10 and values.max() <= 7:
+    if values.max() <= 7 and (most > 1 or (rated and (values % 1 == 0).all())):
         raise FormatError(
             f"{heading.text} could run to 5, 7 or 10; give its range, or put it on 0 to 100"
         )

@@ -1,7 +1,7 @@
 """All that a study knows of a person. It is never a name."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Literal, Self
 
 from pydantic import BaseModel
@@ -63,17 +63,24 @@ def check_code(code: str) -> None:
         )
 
 
-def codes_in(name: str) -> set[str]:
-    """Each run of words in a file's or a speaker's name that could be a code, in lower case.
-
-    A number or a letter or two stands in too many names to be anyone's.
-    """
+def codes_in(name: str, is_code: Callable[[str], bool]) -> set[str]:
+    """The codes that stand in a file's name, in lower case, and not as part of a longer code."""
     words = list(re.finditer(r"[^\W_]+", name := name.casefold()))
-    runs = (name[a.start() : b.end()] for i, a in enumerate(words) for b in words[i : i + 8])
-    return {run for run in runs if len(run) > 2 and re.search("[a-z]", run)}
+    spans = ((a.start(), b.end()) for i, a in enumerate(words) for b in words[i : i + 8])
+    found = [
+        (a, b)
+        for a, b in spans
+        if (is_telling(name[a:b]) or name[:a].endswith("sub-")) and is_code(name[a:b])
+    ]
+    return {name[a:b] for a, b in found if sum(c <= a and b <= d for c, d in found) == 1}
+
+
+def is_telling(code: str) -> bool:
+    """A number, or a letter or two, stands in too many names to be anyone's."""
+    return len(code) > 2 and any(map(str.isalpha, code))
 
 
 def without_code(text: str, code: str) -> str:
-    if code.casefold() not in codes_in(code):
+    if not is_telling(code):
         return text
     return re.sub(rf"(?<![^\W_]){re.escape(code)}(?![^\W_])", "…", text, flags=re.IGNORECASE)

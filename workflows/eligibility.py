@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from study.consent import Permission
+from study.documents import read_document
 from study.errors import StresslabError
-from study.folder import Study
+from study.folder import Study, participant_files
 from study.live import live_folder
 from study.participant import Participant
 from study.session.reader import Session
@@ -28,14 +29,16 @@ def why_left_out(person: Participant, needs: Permission | None) -> str:
 
 
 def eligible_sessions(study: Study, needs: Permission | None, *, rehearsals: bool) -> Eligible:
-    """Each rehearsal counts as a person of its own."""
+    """Each rehearsal counts as a person of its own. A replay needs the consent of its source too."""
     found, left_out = Eligible(), defaultdict[str, dict[str, None]](dict)
+    files = participant_files(study.folder)
     for path in study.sessions():
         try:
             with Session(path) as session:
                 header = session.header
             code = f"rehearsal{header.visit}" if header.rehearsal else study.owner_of(path)
-            person = study.participant(code) or Participant(code=code)
+            replayed = header.replayed_people(files) | ({code.casefold()} & files.keys())
+            people = {key: read_document(files[key], Participant) for key in sorted(replayed)}
         except StresslabError as error:
             found.notes.append(f"{error} It was left out.")
             continue
@@ -43,9 +46,9 @@ def eligible_sessions(study: Study, needs: Permission | None, *, rehearsals: boo
             left_out["not finished"][path.name] = None
         elif header.rehearsal and not rehearsals:
             left_out["rehearsals"][path.name] = None
-        elif why := why_left_out(person, needs):
+        elif why := max((why_left_out(person, needs) for person in people.values()), default=""):
             left_out[why][code] = None
         else:
-            found.people[path] = person
+            found.people[path] = people.get(code.casefold()) or Participant(code=code)
     found.notes += [f"Left out ({why}): {listed(list(who))}." for why, who in left_out.items()]
     return found

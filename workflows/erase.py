@@ -45,13 +45,12 @@ class Erasure:
         ]
         if share.tracks or share.turns:
             own = f", and the sound of {listed([t.name for t in share.tracks], 6)}"
-            shared = {turn.track for turn in share.turns} - {track.id for track in share.tracks}
             lines.append(
                 f"{counted(counts['turn'], 'turn')} with {counted(share.ratings, 'rating')} by"
                 f" annotators{own * bool(share.tracks)}"
-                + f"; their turns in {counted(len(shared), 'shared recording')} are silenced"
-                * bool(shared)
             )
+        if share.shared:
+            lines.append(f"Their voice in {listed([t.name for t in share.shared], 6)}, by silence")
         lines += [f"The model {file.stem}, which learned from them" for file in here.models]
         reports = {file.with_suffix(".html") for file in here.models}
         lines += [f"{path}, which holds some of their data" for path in set(here.strays) - reports]
@@ -59,14 +58,14 @@ class Erasure:
 
     def still_to_recall(self) -> list[str]:
         """What has left the study, and so is beyond an erasure."""
-        outside = (h for h in self.here.handouts if h.path not in self.here.strays)
+        outside = (h for h in self.here.handouts if h.path.is_absolute())
         lines = [f"{h.what}, made on {h.made_on}: {h.path}" for h in outside]
         lines += [f"An earlier backup that is out of reach: {path}" for path in self.unreached]
-        return list(dict.fromkeys(lines + self._share().packs))
+        return list(dict.fromkeys([*lines, *self._share().packs]))
 
     def _share(self) -> Share:
         file = self.here.study.folder / PROJECT_FILE
-        return next((s for s in self.here.shares if s.file == file), Share(file, [], [], [], 0, []))
+        return next((s for s in self.here.shares if s.file == file), Share(file))
 
 
 def plan_erasure(study: Study, code: str) -> Erasure:

@@ -3,10 +3,10 @@
 from contextlib import suppress
 from pathlib import Path
 
-from study.annotation.removal import redact_turns
 from study.backup import reachable_backups
+from study.erasure.redaction import redact_copy
 from study.errors import StresslabError
-from study.folder import PROJECT_FILE, Study
+from study.folder import Study
 from study.handouts import read_handouts
 from study.live import live_folder
 from study.session.reader import Session
@@ -32,14 +32,12 @@ def redact(path: Path, span: Span) -> str:
     backups, unreached = reachable_backups(study)
     # The session itself goes last: after a failure it still has the sound, and can be done again.
     for folder in (place.folder for place in [*backups, study]):
-        if (folder / PROJECT_FILE).exists():
-            redact_turns(folder / PROJECT_FILE, path.name, span)
         for copy in sorted((folder / path.parent.name).glob(f"*{path.stem}*"), key=path.__eq__):
             is_copy = False
             with suppress(StresslabError), Session(copy) as other:
                 is_copy, is_whole = other.created_at == created_at, not other.warnings()
             if is_copy and is_whole:
-                redact_audio(copy, *span)
+                redact_copy(copy, span)
             elif is_copy:  # one that was set aside as damaged cannot be rewritten
                 copy.unlink()
     earlier = sum(study.owner_of(path) in h.people for h in read_handouts(study.folder).entries)

@@ -15,6 +15,7 @@ from processing.scoring import Scorer
 from processing.voice_scoring import VoiceScorer
 from study.errors import StresslabError
 from study.events import Event
+from study.folder import Study
 from study.recording import Recording
 from study.scores import Score
 from study.session.reader import Session
@@ -34,6 +35,11 @@ def score_recording(
         model_for(recording, model_file),
         recording.streams(),
     )
+    if model_file and ((home := model_file.absolute().parent.parent) / "study.json").is_file():
+        from workflows.models import retirement  # seldom needed, and slow to import
+
+        if why := retirement(Study(home), model_file):
+            raise StresslabError(why)
     if baseline and baseline[1] > end_s + 1:
         raise StresslabError(
             f"The baseline runs past the end of {recording.path} at {end_s:.0f} s; move it earlier."

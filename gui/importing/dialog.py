@@ -17,7 +17,7 @@ from gui.look.widgets import Pane, button, captioned, card, column, fill, label,
 from study.folder import Study
 from study.formats.source import NeedsOverrideError, Override
 from workflows.importing.intake import Imported, Intake
-from workflows.importing.preview import Candidate, Preview, correct, preview
+from workflows.importing.preview import Candidate, Preview, correct, keep_corrections, preview
 from workflows.progress import Progress
 from workflows.wording import counted, listed, parse_range
 
@@ -82,7 +82,7 @@ class ImportDialog(Dialog):
             self.tasks.run("Looking at the files…", work, self._list)
 
     def _list(self, found: Preview) -> None:
-        self._found = found
+        self._found = found = keep_corrections(self._found, found)
         lines = [f"▲ {problem}" for problem in found.problems] + found.left_out
         show_text(self._left_out, "\n".join(lines), "danger" * bool(found.problems))
         troubled = (index for index, one in enumerate(found.candidates) if one.problem)
@@ -122,7 +122,7 @@ class ImportDialog(Dialog):
 
     def _rename(self, code: str) -> None:
         if one := self.table.current:
-            one.code = code.strip()
+            one.code, one.code_is_chosen = code.strip(), True
             self.table.viewport().update()
             self._show_notes(one)
 

@@ -1,6 +1,5 @@
 """The project file. docs/files.md describes its tables for other programs."""
 
-import itertools
 import sqlite3
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -13,10 +12,10 @@ from study.annotation.records import IDENTIFIES, Annotator, Job, Plan, Track, Tu
 from study.annotation.track_files import TrackFiles
 from study.consent import Permission
 from study.documents import read_document
-from study.erasure.receipts import refuse_erased
+from study.erasure.receipts import receipts_in
 from study.errors import StresslabError
 from study.folder import PROJECT_FILE, participant_files
-from study.participant import Participant, codes_in
+from study.participant import Participant, is_telling
 
 # Turns and jobs are retired, and deleted only by an erasure: a late rating finds its sound.
 _TABLES = f"""{ENTRY_TABLES}
@@ -124,21 +123,25 @@ class Project:
         in_use = self._jobs("in_use AND id = ?", job_id)
         return bool(in_use and self.consented([self.turn_of(job_id)], "listening"))
 
-    def speakers_of(self, turns: Sequence[Turn]) -> list[Participant | None]:
-        """For each turn, the participant of the study who speaks in it, if one does."""
+    def owners_of(self, turns: Sequence[Turn]) -> list[list[Participant]]:
+        """For each turn, the participants of the study whose voice it may be."""
         files = participant_files(self.study_folder)
         tracks = {track.id: track for track in self.tracks()} if files else {}
 
         @cache
-        def speaker(track_id: str, name: str) -> Participant | None:
-            codes = [code for code in codes_of(tracks[track_id], name) if code in files]
-            return read_document(files[max(codes, key=len)], Participant) if codes else None
+        def owners(track_id: str, name: str) -> list[Participant]:
+            codes = codes_of(tracks[track_id], name, files.__contains__) & files.keys()
+            return [read_document(files[code], Participant) for code in sorted(codes)]
 
-        return [speaker(turn.track, turn.speaker) if files else None for turn in turns]
+        return [owners(turn.track, turn.speaker) if files else [] for turn in turns]
+
+    def speakers_of(self, turns: Sequence[Turn]) -> list[Participant | None]:
+        """For each turn, its participant, if it can be only one's."""
+        return [owners[0] if len(owners) == 1 else None for owners in self.owners_of(turns)]
 
     def consented(self, turns: Sequence[Turn], purpose: Permission) -> list[Turn]:
-        pairs = zip(turns, self.speakers_of(turns), strict=True)
-        return [turn for turn, who in pairs if not who or {"voice", purpose} <= who.permissions]
+        pairs = zip(turns, self.owners_of(turns), strict=True)
+        return [t for t, who in pairs if all({"voice", purpose} <= p.permissions for p in who)]
 
     def job_counts(self) -> tuple[int, int]:
         """Those that are done, and all."""
@@ -163,15 +166,7 @@ class Project:
         entries: Sequence[Entry] = (),
     ) -> None:
         """Add or replace all of these at once."""
-        named = (token for track in tracks for token in (*codes_of(track), track.fingerprint))
-        speakers = (
-            turn.speaker for turn in turns if turn.speaker.casefold() in codes_in(turn.speaker)
-        )
-        refuse_erased(
-            self.study_folder,
-            itertools.chain(named, speakers),
-            "That is from someone who was erased from this study, so it was not added.",
-        )
+        self._refuse_erased(tracks, turns)
         with self.database.writing() as db:
             for table, retired in (("turns", retired_turns), ("jobs", retired_jobs)):
                 ids = [[record.id] for record in retired]
@@ -195,6 +190,23 @@ class Project:
             jobs = self._rows("SELECT id FROM jobs WHERE annotator = ?", owner)
             return annotator, key, {annotator.practice_job, *(job for (job,) in jobs)}
         return None
+
+    def _refuse_erased(self, tracks: Sequence[Track], turns: Sequence[Turn]) -> None:
+        if not ((tracks or turns) and (receipts := receipts_in(self.study_folder))):
+            return
+        known = participant_files(self.study_folder)
+
+        def is_erased(token: str) -> bool:
+            return any(receipt.is_for(token) for receipt in receipts)
+
+        def is_code(words: str) -> bool:
+            return words in known or is_erased(words)
+
+        tokens = {t for track in tracks for t in (*codes_of(track, "", is_code), track.fingerprint)}
+        if any(map(is_erased, tokens | set(filter(is_telling, {turn.speaker for turn in turns})))):
+            raise StresslabError(
+                "That is from someone who was erased from this study, so it was not added."
+            )
 
     def _jobs(self, condition: str, *parameters: str) -> list[Job]:
         query = f"SELECT {_JOB} FROM jobs_now WHERE {condition} ORDER BY position"

@@ -2,13 +2,13 @@
 
 import hashlib
 import secrets
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import lru_cache
 from typing import Annotated, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from study.participant import codes_in
+from study.participant import codes_in, is_telling
 from study.signals import SIMULATED
 
 GUIDELINES = """\
@@ -98,13 +98,15 @@ class Track(NamedTuple):
         return self.stem.endswith(SIMULATED)
 
 
-@lru_cache(maxsize=4096)
-def codes_of(track: Track, speaker: str = "") -> set[str]:
+def codes_of(track: Track, speaker: str, is_code: Callable[[str], bool]) -> set[str]:
     """Whose voice it may be, in lower case. Sound that is not from a session goes by its names."""
     if track.participant:
         return {track.participant.casefold()}
-    whole = {name.casefold() for name in (track.folder, speaker)}
-    return codes_in(track.name) | codes_in(track.stem) | {n for n in whole if n in codes_in(n)}
+    speaker, folder = speaker.casefold(), track.folder.casefold()
+    if is_telling(speaker) and is_code(speaker):
+        return {speaker}
+    named = codes_in(track.name, is_code) | codes_in(track.stem, is_code)
+    return named or ({folder} if is_telling(folder) and is_code(folder) else set())
 
 
 class Turn(NamedTuple):

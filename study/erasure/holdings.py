@@ -1,9 +1,10 @@
 """Finding all that a study's folder, or a backup of it, holds of one person; and removing it."""
 
+import glob
 import json
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,7 +13,7 @@ from study.annotation.removal import Share, share_of
 from study.documents import write_document
 from study.erasure.receipts import Receipt
 from study.errors import StresslabError
-from study.folder import PROJECT_FILE, Setup, Study
+from study.folder import PROJECT_FILE, Setup, Study, participant_files
 from study.handouts import HANDOUTS_FILE, Handout, read_handouts
 from study.live import live_folder
 from study.participant import without_code
@@ -68,24 +69,21 @@ class Holdings:
 def holdings_of(study: Study, code: str) -> Holdings:
     own = study.folder_of(code)
     found = Holdings(study, code, sorted(own.glob(f"*{SUFFIX}")))
+    everyone = {code.casefold(), *participant_files(study.folder)}
     for file in _with_copies(study.folder / PROJECT_FILE):
         try:
-            found.shares.append(share_of(file, code))
+            found.shares.append(share_of(file, code, everyone))
         except StresslabError:
             if file.name == PROJECT_FILE.name:
                 raise
             found.strays.append(file)  # it was set aside as damaged, and cannot be cleaned
     _find_models(found)
     for path in sorted(study.folder.glob(f"*/*{SUFFIX}*")):
-        if path.parent != own and _keeps_their_model(path, code, study.settings.id):
-            if live_folder(path).exists():
-                raise StresslabError(
-                    f"{path.name} uses a model that learned from {code}; finish that session first."
-                )
-            found.scored_by_them.append(path)
+        if path.parent != own:
+            _look_into(path, found, everyone)
     found.handouts = [h for h in read_handouts(study.folder).entries if code in h.people]
-    inside = (h.path for h in found.handouts if study.folder.resolve() in h.path.parents)
-    found.strays += [path for path in inside if path.exists()]
+    inside = (study.folder / h.path for h in found.handouts if not h.path.is_absolute())
+    found.strays += [path for path in inside if path.exists() and ".." not in path.parts]
     return found
 
 
@@ -119,10 +117,18 @@ def _find_models(found: Holdings) -> None:
             found.strays.append(report)
 
 
-def _keeps_their_model(path: Path, code: str, study_id: str) -> bool:
+def _look_into(path: Path, found: Holdings, everyone: Collection[str]) -> None:
+    """Someone else's session may be a replay of theirs, or keep a model that learned from them."""
+    code, replays_them, keeps_model = found.code.casefold(), False, False
     with suppress(StresslabError), Session(path) as session:
-        return code.casefold() in learned_from(session.kept_model() or "{}", study_id)
-    return False
+        replays_them = code in session.header.replayed_people(everyone)
+        keeps_model = code in learned_from(session.kept_model() or "{}", found.study.settings.id)
+    if (replays_them or keeps_model) and live_folder(path).exists():
+        raise StresslabError(f"{path.name} holds data of {found.code}; finish that session first.")
+    if replays_them:
+        found.strays += path.parent.glob(f"{glob.escape(path.name)}*")
+    elif keeps_model:
+        found.scored_by_them.append(path)
 
 
 def _with_copies(file: Path) -> list[Path]:

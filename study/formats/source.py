@@ -1,6 +1,7 @@
 """Another program's recording as it was understood, to be read a block at a time."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -23,6 +24,7 @@ CHANNEL_CHOICES: tuple[str, ...] = (*CHANNELS, OTHER, IGNORED)
 
 LONGEST_RECORDING_S = 31 * 86400
 LOWEST_RATE_HZ, HIGHEST_RATE_HZ = 1e-4, 1e6
+_A_CLOCK = re.compile(r"(?i)time|date|unix|epoch|utc|stamp|clock|^ts$")
 BATCH_SAMPLES = 500_000  # of all columns together
 
 
@@ -173,6 +175,9 @@ class Source:
     def _corrected(self, series: Series, overrides: Overrides) -> Column:
         wish, where = override_of(series.key, overrides), f'"{series.key}" in {self.files[0]}'
         channel = wish.channel or series.channel
+        if not wish.channel and channel == OTHER and _A_CLOCK.search(series.key):
+            channel = IGNORED  # it would carry real dates into every export
+            self.note(f"{series.key} looks like a clock and not a signal, and is left out.")
         if channel not in (*CHANNEL_CHOICES, series.channel):
             choices = ", ".join(CHANNEL_CHOICES)
             raise StresslabError(f'{where} cannot be called "{channel}"; choose from {choices}.')

@@ -1,7 +1,11 @@
 """The session file's tables and version. docs/files.md describes them for other programs."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
+from pathlib import PureWindowsPath
 from typing import Any
+
+from study.participant import codes_in
 
 SUFFIX = ".session"
 FORMAT_VERSION = 1
@@ -58,3 +62,9 @@ class Header:
     imported_as: str | None = None  # the format that it came in
     fingerprint: str = ""  # of the files that it came from
     start_known: bool = True  # or else its clock is anchored to the moment of its import
+
+    def replayed_people(self, codes: Collection[str]) -> set[str]:
+        """Those of these codes, in lower case, whose files it replays."""
+        files = (PureWindowsPath(s[7:]) for s in self.devices if s.lower().startswith("replay:"))
+        names = (name for file in files for name in file.parts[-2:])
+        return {code for name in names for code in codes_in(name, codes.__contains__)}

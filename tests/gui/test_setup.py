@@ -47,6 +47,7 @@ def test_a_longer_code_does_not_inherit_the_details_of_a_shorter_one(open_app, s
 
 def test_a_file_that_cannot_be_replayed_is_named_and_nothing_is_left(open_app, study):
     study.settings.setup.sensors = ["replay:gone.edf"]
+    study.settings.setup.microphone = None
     user = open_app(study)
     user.click("New session")
     user.type("P01")

@@ -26,6 +26,7 @@ from workflows.annotation.importing import import_files
 from workflows.annotation.packs import make_pack, receive_ratings, worklist_in
 from workflows.annotation.placing import Hints
 from workflows.annotation.worklist import worklist_of
+from workflows.eligibility import eligible_sessions
 from workflows.enrolment import Enrolment, enrolment
 from workflows.erase import erase, plan_erasure
 from workflows.models import retirement
@@ -139,19 +140,41 @@ def test_with_the_backup_s_drive_away_nothing_is_erased(used, study, tmp_path):
     assert CODE in study.codes()
 
 
-def test_their_turns_in_a_shared_recording_are_silenced(study, tmp_path):
-    study.save_participant(consenting(CODE))
-    soundfile.write(tmp_path / "talk.wav", voice(3).values, 8000)
-    line = "SPEAKER talk 1 {} 2 <NA> <NA> {} <NA> <NA>\n"
-    (tmp_path / "talk.rttm").write_text(line.format(0.4, CODE) + line.format(3, "Other"))
-    import_files(
-        project := Project(study.folder), [tmp_path / "talk.wav", tmp_path / "talk.rttm"], Hints()
-    )
+def test_a_recording_that_they_share_keeps_the_other_s_turns_and_consent(study, tmp_path):
+    for code in (CODE, "P02", f"A_{CODE}"):
+        study.save_participant(consenting(code, ["voice"] + ["sharing"] * (code != "P02")))
+    line = f"SPEAKER {CODE}_P02 1 {{}} 2 <NA> <NA> {{}} <NA> <NA>\n"
+    (tmp_path / "in").mkdir()
+    (tmp_path / "in/turns.rttm").write_text(line.format(0.4, CODE) + line.format(3, "P02"))
+    for seed, name in enumerate([f"{CODE}_P02", f"A_{CODE}"]):
+        soundfile.write(tmp_path / f"in/{name}.wav", voice(seed).values, 8000)
+    import_files(project := Project(study.folder), [tmp_path / "in"], Hints())
+    assert [turn.speaker for turn in project.consented(project.turns(), "sharing")] == [CODE]
     erase(study, CODE)
     (turn,) = project.turns()
     files = project.files_of(turn.track)
-    assert (turn.speaker, files.clip(0, 0.4, 2.4).samples.any()) == ("Other", False)
-    assert files.clip(0, 3, 5).samples.std() > 0.2
+    assert (turn.speaker, files.clip(0, 0, 2.9).samples.any()) == ("P02", False)
+    assert files.clip(0, 3.1, 4.9).samples.std() > 0.2
+    assert {track.name for track in project.tracks()} == {"…_P02", f"A_{CODE}"}
+
+
+def test_a_replay_of_their_session_and_a_report_in_a_moved_study_go_too(study, tmp_path):
+    resp = signal_of("resp", np.full(50, SAMPLE), 25)
+    own = saved_session(study, CODE, resp, permissions=["physiology"])
+    saved_session(study, "P02", resp, devices=[f"replay:{own}"])
+    (study.folder / "report.html").write_text(CODE)
+    note_handout(study.folder, "Report", study.folder / "report.html", [CODE])
+    assert eligible_sessions(study, "sharing", rehearsals=False).people == {}
+    erase(moved := Study(study.folder.rename(tmp_path / "moved")), CODE)
+    assert (holding_markers(moved.folder), moved.codes()) == ([], ["P02"])
+
+
+def test_a_backup_that_missed_a_redaction_does_not_undo_it(used, study, tmp_path):
+    shelved, path = shutil.copytree(backup_of(study), tmp_path / "shelf"), study.sessions()[0]
+    redact(path, (2, 3))
+    assert restore(shelved, study.folder).problems == []
+    with open_recording(path) as session:
+        assert len(session.read("audio", 2.001, 3)) == 0
 
 
 def test_a_redaction_reaches_the_turns_and_the_backups(used, study, tmp_path):

@@ -114,11 +114,11 @@ def export(
     results = replace(results, turns=usable, left_out=len(results.turns) - len(usable))
     if not usable:
         raise StresslabError(f"There are no turns to export. {results.notes()[0]}")
-    speakers = project.speakers_of([result.turn for result in usable])
+    owners = project.owners_of([result.turn for result in usable])
     try:
         with filling(folder) as draft:
             _write(results, draft, FORMATS[kind][1], progress)
-            codes = {person.code for person in speakers if person}
+            codes = {person.code for people in owners for person in people}
             note_handout(project.study_folder, "Export of ratings", folder, codes)
     except OSError as error:
         raise cannot_write(folder, error) from error

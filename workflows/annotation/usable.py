@@ -23,11 +23,11 @@ def usable_for(project: Project, results: Results, purpose: Permission) -> list[
             spans = session.excluded("audio")
         return [(a - track.session_start_s, b - track.session_start_s) for a, b in spans]
 
-    speakers = project.speakers_of([result.turn for result in results.turns])
+    owners = project.owners_of([result.turn for result in results.turns])
     return [
         result
-        for result, person in zip(results.turns, speakers, strict=True)
-        if not (person and (why_left_out(person, purpose) or why_left_out(person, "voice")))
+        for result, people in zip(results.turns, owners, strict=True)
+        if not any(why_left_out(p, purpose) or why_left_out(p, "voice") for p in people)
         and not any(
             a < result.turn.end_s and result.turn.start_s < b for a, b in excluded(result.track)
         )

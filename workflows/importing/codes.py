@@ -7,14 +7,13 @@ from pathlib import Path
 
 from study.erasure.receipts import Receipt
 
+# A letter or two, or a word for a person, and then a number. More letters may be a name.
 _CODE_LIKE = re.compile(
-    r"(?i)(?:sub-)([a-z0-9]+)|([a-z]{1,11}[-_]?\d{1,3}|\d{1,4})(?![^\W_]|-\d)", re.ASCII
+    r"(?i)sub-([a-z0-9]+)|((?:sub|subj|subject|participant|[a-z]{1,2})[-_]?\d{1,4}|\d{1,4})"
+    r"(?![^\W_]|-\d)",
+    re.ASCII,
 )
-_NOT_A_PERSON = re.compile(
-    r"(?i)(visit|ses|session|run|day|trial|block|task|test|take|part|data|file|rec|recording|"
-    r"signal|sample|ecg|ekg|rr|hr|eda|resp|ch|lead|audio|track|study|exp|wave|time|physio|"
-    r"rest|baseline|stress|stroop|t|v)[-_]?\d"
-)
+_NOT_A_PERSON = re.compile(r"(?i)(rr|hr|ch|t|v|g|w)[-_]?\d")  # a time, visit, group or wave
 
 
 def code_in(files: Sequence[Path]) -> str:

@@ -15,13 +15,15 @@ from study.clock import wall_time
 from study.consent import Consent, permission_for
 from study.copying import fingerprint, replacing
 from study.erasure.receipts import refuse_erased
+from study.erasure.redaction import redactions_of
 from study.errors import StresslabError
 from study.events import Event
 from study.folder import Study
 from study.formats.source import Source
 from study.participant import Participant, check_code
-from study.session.corrections import CORRECTIONS_SUFFIX
+from study.session.corrections import corrections_file
 from study.session.reader import Session
+from study.session.rewriting import redact_audio
 from study.session.schema import Header
 from study.session.whole import write_session
 from workflows.importing.phases import step_events
@@ -44,6 +46,7 @@ class Intake:
         self, study: Study, consent: Consent | None = None, *, again: bool = False
     ) -> None:
         self._study, self._consent, self._again = study, consent, again
+        _remove_dead_drafts(study)
         self._known_before = {code.casefold() for code in study.codes()}
         self._held: dict[str, Path] = {}
         for path in study.sessions():
@@ -91,10 +94,11 @@ class Intake:
         ):
             self.done.lines.append(f"{name} is here already, as {earlier.stem}.")
             return
-        person = self._person(candidate, source)
+        before = study.participant(study.owner_of(earlier)) if earlier else None
+        person = self._person(candidate, source, before)
         _keep_consented(source, person)
         code = None if facts.get("rehearsal") else person.code
-        _remove_dead_drafts(folder := study.folder_of(code))
+        folder = study.folder_of(code)
         visit, path = study.next_visit(code)
         if earlier and earlier.parent == folder:
             with Session(earlier) as old:
@@ -109,10 +113,12 @@ class Intake:
         try:
             with replacing(path) as draft:
                 _write(draft, replace(header, **facts), source, candidate, progress)
+                for span in redactions_of(earlier) if earlier else ():
+                    redact_audio(draft, *span)
                 if code:
                     study.save_participant(person)
                 if earlier:
-                    self._remove(earlier, keep_corrections=earlier == path)
+                    self._make_way(earlier, path)
         finally:
             with suppress(OSError):
                 folder.rmdir()  # if it was made in vain
@@ -122,7 +128,12 @@ class Intake:
         known = f" {code} was in the study already." * (str(code).casefold() in self._known_before)
         self.done.lines.append(" ".join([f"{name} is {path.stem}{steps}.{known}", *source.notes]))
 
-    def _person(self, candidate: Candidate, source: Source) -> Participant:
+    def _person(
+        self, candidate: Candidate, source: Source, before: Participant | None
+    ) -> Participant:
+        """Whoever had it `before` keeps it, or hands their consent on to the code that is chosen."""
+        if before and not candidate.code_is_chosen:
+            return before
         try:
             check_code(candidate.code)
         except StresslabError as error:
@@ -131,18 +142,19 @@ class Intake:
             ) from error
         about: dict[str, Any] = {"sex": candidate.phases[0].sex} if candidate.phases else {}
         about |= source.details.get("participant", {})
-        person = self._study.participant(candidate.code) or Participant(
-            code=candidate.code, **about
-        )
+        new = Participant.model_validate(dict(before or about) | {"code": candidate.code})
+        person = self._study.participant(candidate.code) or new
         return person if person.consent else person.noting(self._consent)
 
-    def _remove(self, session: Path, *, keep_corrections: bool) -> None:
+    def _make_way(self, earlier: Path, path: Path) -> None:
+        if corrections_file(earlier).exists():
+            corrections_file(earlier).replace(corrections_file(path))
         for place in [*reachable_backups(self._study)[0], self._study]:
-            for file in (place.folder / session.parent.name).glob(f"{session.name}*"):
-                if not (keep_corrections and file.suffix == CORRECTIONS_SUFFIX):
+            for file in (place.folder / earlier.parent.name).glob(f"{earlier.name}*"):
+                if file != corrections_file(path):
                     file.unlink()
-            if not keep_corrections:
-                place.forget_participant(place.owner_of(session))
+            if earlier != path:
+                place.forget_participant(place.owner_of(earlier))
 
 
 def _is_import(path: Path) -> bool:
@@ -174,8 +186,10 @@ def _write(
     write_session(draft, header, anchor, source.streams, source.blocks(progress), events)
 
 
-def _remove_dead_drafts(folder: Path) -> None:
+def _remove_dead_drafts(study: Study) -> None:
     """Of an import that was killed."""
-    for draft in folder.glob(".*.session.*.part"):
-        if not psutil.pid_exists(int(draft.name.split(".")[3])):
+    for draft in study.folder.glob("*/.*.session.*.part"):
+        if not psutil.pid_exists(int(draft.suffixes[-2][1:])):
             draft.unlink()
+            with suppress(OSError):
+                draft.parent.rmdir()

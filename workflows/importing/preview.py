@@ -1,7 +1,8 @@
 """What an import would do with each file. Nothing is written, and little is read."""
 
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from study.erasure.receipts import receipts_in
@@ -29,6 +30,7 @@ class Candidate:
     files: tuple[Path, ...]
     overrides: dict[str, Override]
     code: str = ""
+    code_is_chosen: bool = False  # by the user, and not worked out
     phases: Sequence[Phase] = ()
     format: str = ""
     columns: Sequence[Column] = ()
@@ -97,8 +99,10 @@ def preview(
         found.candidates.append(candidate)
     taken = [*participant_files(study_folder), *(c.code for c in found.candidates)]
     codes = fresh_codes(taken, receipts_in(study_folder))
-    for candidate in found.candidates:
-        candidate.code = candidate.code or next(codes)
+    in_place_of = defaultdict[str, str](lambda: next(codes))
+    for candidate in (candidate for candidate in found.candidates if not candidate.code):
+        name = "".join(phase.person.casefold() for phase in candidate.phases[:1])
+        candidate.code = in_place_of[name or str(candidate.files)]
     missing = [own[0].file for own in phases.values() if not own[0].file.exists()]
     if tables and missing:
         found.problems.append(f"{LABELS_NAME} names {_names(missing)}, which is not there.")
@@ -119,6 +123,16 @@ def pass_over_unknown(found: Preview, given: Sequence[Path]) -> None:
             f"Left out {counted(len(unknown), 'table')} with no column of a known name:"
             f" {_names([c.path for c in unknown])}. If they hold signals, name their columns."
         )
+
+
+def keep_corrections(before: Preview, found: Preview) -> Preview:
+    """What the user has said about a file still holds when the labels are read again."""
+    corrected = {candidate.files: candidate for candidate in before.candidates}
+    found.candidates = [
+        replace(corrected[new.files], phases=new.phases) if new.files in corrected else new
+        for new in found.candidates
+    ]
+    return found
 
 
 def correct(
@@ -164,7 +178,8 @@ def _name_person(candidate: Candidate, source: Source | None) -> None:
             " recording must be one person’s."
         )
     stated = (source and source.participant) or "".join(list(people.values())[:1])
-    candidate.code = "_".join(stated.split()) or code_in(candidate.files)
+    is_a_name = " " in stated and not any(map(str.isdigit, stated))
+    candidate.code = "" if is_a_name else "_".join(stated.split()) or code_in(candidate.files)
 
 
 def _sort_out(files: Sequence[Path], given: Sequence[Path], found: Preview) -> None:

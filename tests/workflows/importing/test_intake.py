@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import soundfile
 
 from study.consent import new_consent
 from study.errors import StresslabError
@@ -14,6 +15,7 @@ from workflows.importing.codes import code_in
 from workflows.importing.intake import Intake
 from workflows.importing.preview import preview
 from workflows.progress import CancelledError
+from workflows.redact import redact
 from workflows.training.options import Options
 from workflows.training.train import train
 
@@ -153,6 +155,7 @@ def test_a_stopped_import_leaves_nothing(study, tmp_path):
 
 def test_a_name_never_enters_the_study_and_a_refused_voice_is_not_taken(study, tmp_path, shared):
     consent = new_consent("2", ["physiology"])
+    written(tmp_path / "in" / "labels.csv", "ID,file\nFirstname Lastname,Firstname Lastname.csv")
     ecg = written(tmp_path / "in" / "Firstname Lastname.csv", ECG)
     done = imported(study, ecg, shared / "data" / "dialogues" / "dev00.flac", consent=consent)
     assert study.codes() == ["I01"]
@@ -165,7 +168,8 @@ def test_a_name_never_enters_the_study_and_a_refused_voice_is_not_taken(study, t
     [
         ("data/P01_rest.csv", "P01"),
         ("data/sub-07_task-x.edf", "07"),
-        ("data/bidmc_01_Signals.csv.gz", "bidmc_01"),
+        ("data/Lastname_01.csv", ""),
+        ("group1/firstname.csv", ""),
         ("data/100.hea", "100"),
         ("P03/ecg1.csv", "P03"),
         ("P03/visit_2.csv", "P03"),
@@ -182,3 +186,51 @@ def test_a_folder_with_no_recording_says_so(study, tmp_path):
     written(tmp_path / "in" / "LICENSE.txt", "Anyone may use this.")
     with pytest.raises(StresslabError, match=r"no recording in in\..*LICENSE"):
         preview(study.folder, [tmp_path / "in"])
+
+
+def test_importing_again_keeps_the_person_their_consent_and_what_was_redacted(study, tmp_path):
+    soundfile.write(sound := tmp_path / "talk.wav", np.full(40_000, 0.1), 8000)
+    (path,) = imported(study, sound, consent=new_consent("1", ["voice"])).sessions
+    redact(path, (2, 4))
+    assert imported(study, sound, again=True).sessions == [path]
+    (candidate,) = preview(study.folder, [sound]).candidates
+    candidate.code, candidate.code_is_chosen = "P09", True
+    (moved,) = Intake(study, again=True).take([candidate]).sessions
+    assert (study.codes(), study.participant("P09").permissions) == (["P09"], {"voice"})
+    with open_recording(moved) as session:
+        assert len(session.read("audio", 2.001, 4)) == 0
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        "participant_id,file,phase,Start time,End time,rating\nP7,a.csv,sums,65,95,80",
+        "ID,file,phase,onset,duration,self_report\nP7,a.csv,sums,1:05,0:30,8",
+    ],
+)
+def test_other_usual_headings_of_labels_are_understood(study, tmp_path, labels):
+    written(tmp_path / "in" / "labels.csv", labels)
+    (path,) = imported(study, written(tmp_path / "in" / "a.csv", ECG)).sessions
+    with open_recording(path) as session:
+        (step,) = session.steps()
+    assert (path.parent.name, step.start_s, step.end_s, step.stress) == ("sub-P7", 65, 95, 80)
+
+
+@pytest.mark.parametrize(
+    ("labels", "cause"),
+    [
+        ("file,phase,a,b\na.csv,rest,0,9\na.csv,sums,9,20", "no times"),
+        ("file,start,end,self_report\na.csv,0,9,1\na.csv,9,20,2", "give its range"),
+        ("file,phase\n", "no rows"),
+    ],
+)
+def test_labels_that_could_be_misread_are_refused(study, tmp_path, labels, cause):
+    written(tmp_path / "in" / "labels.csv", labels)
+    with pytest.raises(StresslabError, match=cause):
+        imported(study, written(tmp_path / "in" / "a.csv", ECG))
+
+
+def test_a_second_clock_is_not_kept_as_a_signal(study, tmp_path):
+    table = "time_s,ecg,unix_time\n" + "".join(f"{n / 100},1,{1.7e12 + n}\n" for n in range(99))
+    with open_recording(imported(study, written(tmp_path / "a.csv", table)).sessions[0]) as session:
+        assert list(session.streams()) == ["ecg"]
