@@ -23,6 +23,7 @@ from cli import (
     import_files,
     info,
     open_app,
+    protocol,
     ratings,
     record,
     recover,
@@ -68,6 +69,7 @@ for command in (
 ):
     app.command()(command)
 app.command("import")(import_files.import_files)
+app.add_typer(protocol.app, name="protocol")
 app.add_typer(ratings.app, name="ratings")
 
 

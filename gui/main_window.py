@@ -66,6 +66,7 @@ class MainWindow(QMainWindow):
         overview.new_session.connect(self.show_setup)
         overview.annotation.connect(self.show_annotation)
         overview.models.connect(self.show_models)
+        overview.protocols.connect(self.show_protocols)
         overview.review.connect(self.show_review)
         overview.changed.connect(self.show_overview)
         self._offer(overview.cut_off)
@@ -160,6 +161,14 @@ class MainWindow(QMainWindow):
         screen.left.connect(self.show_overview)
         self._show(screen)
 
+    def show_protocols(self) -> None:
+        from gui.protocols.screen import ProtocolsScreen  # kept out of the app's start
+
+        assert self.study
+        screen = ProtocolsScreen(self.study)
+        screen.left.connect(self.show_overview)
+        self._show(screen)
+
     def annotate(self, source: Path) -> None:
         """Annotator mode, on a study or a pack. It leads back to the home screen, not the study."""
         from gui.annotator.flow import AnnotatorFlow
@@ -191,6 +200,8 @@ class MainWindow(QMainWindow):
             event.ignore()
             if self.page.running:
                 self.page.running.command("stop")
+        elif may_leave := getattr(self.page, "may_leave", None):  # a page with edits to save
+            event.setAccepted(may_leave(self.close))
 
     def _show(self, page: QWidget) -> None:
         others = [self._pages.widget(index) for index in range(self._pages.count())]

@@ -28,6 +28,7 @@ class OverviewScreen(QWidget):
     new_session = Signal()
     annotation = Signal()
     models = Signal()
+    protocols = Signal()
     review = Signal(Path)
     changed = Signal()
 
@@ -77,6 +78,7 @@ class OverviewScreen(QWidget):
             (name, 1),
             self._import_button(),
             button("Export…", self._export),
+            button("Protocols", self.protocols.emit),
             button("Annotation", self.annotation.emit),
             button("Models", self.models.emit),
             self.settings,

@@ -1,0 +1,1 @@
+"""Editing a study’s own protocols and languages."""
