@@ -28,9 +28,9 @@ class _NoOutputError(StresslabError):
 class _Playback:
     """One sound on its way out. `fill` runs on the sound system's thread."""
 
-    def __init__(self, sound: Sound) -> None:
-        self._sound = sound
-        self._unqueued: Samples = np.empty(0, np.float32)
+    def __init__(self, sound: Sound, channels: int = 1) -> None:
+        self._sound, self.channels = sound, channels
+        self._unqueued: Samples = np.empty((0, channels) if channels > 1 else 0, np.float32)
         self._queue: deque[Samples] = deque()
         self._all_queued = False
         self._given_s = 0.0
@@ -77,8 +77,8 @@ class _Playback:
 class Player:
     """The sound is drawn on the player's own thread, which also calls `on_failure`."""
 
-    def __init__(self, on_failure: Callable[[str], None]) -> None:
-        self._on_failure = on_failure
+    def __init__(self, on_failure: Callable[[str], None], channels: int = 1) -> None:
+        self._on_failure, self._channels = on_failure, channels
         self._playback = _Playback(iter(()))
         self._thread: threading.Thread | None = None
 
@@ -95,7 +95,7 @@ class Player:
     def play(self, sound: Sound) -> None:
         """A sound that was stopped goes on from about there if it is played again."""
         self.stop()
-        self._playback = _Playback(sound)
+        self._playback = _Playback(sound, self._channels)
         self._thread = threading.Thread(
             target=self._run, args=(self._playback, self._thread), daemon=True
         )
@@ -130,7 +130,13 @@ def _play(playback: _Playback, *, look_again: bool) -> None:
         with (
             sound_system(look_again=look_again),
             audio.RawOutputStream(
-                RATE_HZ, _BLOCK, None, 1, "float32", _LATENCY_S, callback=playback.fill
+                RATE_HZ,
+                _BLOCK,
+                None,
+                playback.channels,
+                "float32",
+                _LATENCY_S,
+                callback=playback.fill,
             ) as output,
         ):
             playback.latency_s = output.latency

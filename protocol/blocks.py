@@ -112,7 +112,11 @@ class _Unfolding:
         try:
             return Placed(checked(KINDS[kind], filled, place).within(prefix), place)
         except ProtocolError as error:
-            if error.field and filled.get(str(error.field[0])) != table.get(str(error.field[0])):
+            if (
+                row
+                and error.field
+                and filled.get(str(error.field[0])) != table.get(str(error.field[0]))
+            ):
                 error.problem = f"in the row {row['name']}, {error.problem}"
             raise
 

@@ -137,7 +137,7 @@ class Run:
 
     def introduce(self, step: "StepSpec") -> Script:
         """The instruction of a step that has no briefing, for the participant to go on from."""
-        if step.starts_at_once and step.instruction:
+        if step.starts_at_once and (step.instruction or step.say):
             display = Message(step.title, step.instruction, continues=True)
             hint = "They go on with the space bar."
             yield Prompt(display, step.say, hint, needs_screen=True, usual_s=5)

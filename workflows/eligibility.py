@@ -29,7 +29,7 @@ def why_left_out(person: Participant, needs: Permission | None) -> str:
 
 
 def eligible_sessions(study: Study, needs: Permission | None, *, rehearsals: bool) -> Eligible:
-    """Each rehearsal counts as a person of its own. A replay needs the consent of its source too."""
+    """A rehearsal counts as a person of its own. A replay needs its source's consent too."""
     found, left_out = Eligible(), defaultdict[str, dict[str, None]](dict)
     files = participant_files(study.folder)
     for path in study.sessions():

@@ -14,9 +14,10 @@ from processing.heart import HEART_CHANNELS
 from processing.learning.model import Estimator
 from processing.model_set import ModelSet
 from processing.scoring import Scorer
+from processing.settling import CHECK_EVERY_S, STEADY_WINDOWS, steadiness
 from processing.vitals import vitals_at
 from study.errors import StresslabError
-from study.events import step_under_way
+from study.events import Event, step_under_way
 from study.live import LiveSession
 from study.scores import Score, Verdict, Vitals
 from study.session.reader import Session
@@ -65,7 +66,7 @@ class LiveScorer:
         self._channels = {*HEART_CHANNELS, "acc", *(channel for need in read for channel in need)}
         self._given: dict[float, Score] = {score.time_s: score for score in session.scores()}
         self._sound_until_s = 0.0  # no row has arrived that could change a score up to here
-        self._vitals_s = -math.inf
+        self._vitals_s = self._steadiness_s = -math.inf
         self._chunks_seen = self._events_seen = 0
         if self._given:  # a scorer before this one got this far
             self._note_arrivals()
@@ -82,7 +83,7 @@ class LiveScorer:
                 rows += [score, *self._vitals(time_s)]
             if len(rows) >= self._BATCH:
                 return rows
-        return rows + self._vitals(now_s)
+        return [*rows, *self._steadiness(now_s), *self._vitals(now_s)]
 
     def _note_arrivals(self) -> None:
         self._chunks_seen, earliest_s = self._session.arrivals_after(self._chunks_seen)
@@ -107,6 +108,22 @@ class LiveScorer:
         names = session.streams().keys() & self._channels.union(["audio"] * speaking)
         arrived_s = min((session.extent(name)[1] for name in names), default=now_s)
         return min(now_s, max(arrived_s, now_s - _PATIENCE_S))
+
+    def _steadiness(self, now_s: float) -> list[Row]:
+        """For the last whole window of a rest that waits for the body."""
+        if not ((step := step_under_way(self._session.steps())) and step.until_settled):
+            return []
+        start_s = step.stretches(now_s)[-1][0]
+        time_s = start_s + (self._ready_s(now_s) - start_s) // CHECK_EVERY_S * CHECK_EVERY_S
+        if time_s <= max(start_s, self._steadiness_s):
+            return []
+        self._steadiness_s, found = time_s, steadiness(self._session, start_s, time_s)
+        details = {
+            "of": [step.name, step.attempt],
+            "windows": found.windows,
+            "needed": STEADY_WINDOWS,
+        }
+        return [Event(time_s, "steadiness", details | {"settled": found.settled})]
 
     def _vitals(self, time_s: float) -> list[Vitals]:
         if time_s < self._vitals_s + _VITALS_EVERY_S:

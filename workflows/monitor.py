@@ -1,7 +1,9 @@
 """What a supervisor needs to know about a running session, read from its file."""
 
 from dataclasses import dataclass
+from typing import Any
 
+from protocol.run import Run
 from study.consent import permission_for
 from study.events import Event, stalled_streams, step_under_way
 from study.scores import NO_DATA, Verdict, Vitals
@@ -26,6 +28,7 @@ class Monitor:
         self.vitals: Vitals | None = None
         self.sound_failure = ""
         self._muted = False
+        self._steadiness: dict[str, Any] = {}
         self.permissions = session.permissions()
         self._stalled: dict[str, Event] = {}
         self._primary_devices: dict[str, str] = {}
@@ -43,13 +46,22 @@ class Monitor:
                     self.permissions = self.session.permissions()
                 case "sound_failed":
                     self.sound_failure = event.details["message"]
+                case "stimulus_failed":
+                    self.sound_failure = f"{event.details['message']} Resume, or skip the step."
+                case "steadiness":
+                    self._steadiness = event.details
                 case "stream_stalled" | "stream_resumed":
                     self._stalled = stalled_streams(events)
-                case "alarm_test":
+                case "alarm_test" | "resume":
                     self.sound_failure = ""
         self._events_seen = len(events)
         self.vitals = self.session.latest_vitals()
         self._primary_devices = {name: s.device for name, s in self.session.streams().items()}
+
+    def steadiness(self, run: Run) -> dict[str, Any]:
+        """The scorer's latest word on the attempt that is under way; empty before its first."""
+        attempt = run.running and [run.running.name, run.attempts[run.running.name]]
+        return self._steadiness if attempt and self._steadiness.get("of") == attempt else {}
 
     def origins(self) -> set[Origin]:
         return {link.origin for link in self.links.values()}

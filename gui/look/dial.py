@@ -14,7 +14,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
-from gui.look.theme import font, look, px
+from gui.look.theme import Look, font, look, px
 from study.annotation.records import Scale
 
 Key = Qt.Key
@@ -30,7 +30,8 @@ _PLACES |= {Key.Key_0.value + digit: digit / 10 for digit in range(10)}
 
 def travel(widget: QWidget) -> QRectF:
     """Where the scale lies in a dial, or in a plot of the same height beside it."""
-    return QRectF(widget.rect()).adjusted(0, px(3.4), 0, -px(3.4))
+    margin = 3.4 * (getattr(widget, "own_look", None) or look()).unit_px
+    return QRectF(widget.rect()).adjusted(0, margin, 0, -margin)
 
 
 def share_at(widget: QWidget, y_px: float) -> float:
@@ -47,6 +48,7 @@ class Dial(QWidget):
         super().__init__()
         self._scale, self._resting_value = scale, resting_value
         self._value: float | None = None
+        self.own_look: Look | None = None  # on a screen that does not follow the window’s
         self._direction, self._glided_ms = 0, 0
         self._held = QElapsedTimer()
         self._glide = QTimer(self, interval=16)
@@ -99,27 +101,34 @@ class Dial(QWidget):
         self.mousePressEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        scale, area, now = self._scale, travel(self), look()
+        scale, area, now = self._scale, travel(self), self.own_look or look()
+        zoom = now.unit_px / look().unit_px
+
+        def size(units: float) -> int:
+            return px(zoom * units)
+
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setFont(font(0.9, bold=True))
+            painter.setFont(font(0.9 * zoom, bold=True))
             painter.setPen(QColor(now.muted))
-            for top, words in ((0, scale.high_label), (area.bottom() + px(1.2), scale.low_label)):
+            for top, words in ((0, scale.high_label), (area.bottom() + size(1.2), scale.low_label)):
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
-                painter.drawText(QRectF(0, top, self.width(), px(2.2)), flags, words)
-            groove = QRectF(area.center().x() - px(1.6), area.top(), px(3.2), area.height())
+                painter.drawText(QRectF(0, top, self.width(), size(2.2)), flags, words)
+            groove = QRectF(area.center().x() - size(1.6), area.top(), size(3.2), area.height())
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(now.wash))
-            painter.drawRoundedRect(groove, px(0.6), px(0.6))
+            painter.drawRoundedRect(groove, size(0.6), size(0.6))
             if self._value is None:
                 return
             groove.setTop(area.bottom() - area.height() * (self._value - scale.low) / scale.width)
             painter.setBrush(QColor(now.accent_wash))
-            painter.drawRoundedRect(groove, px(0.6), px(0.6))
-            thumb = QRectF(area.center().x() - px(3.6), groove.top() - px(1.15), px(7.2), px(2.3))
+            painter.drawRoundedRect(groove, size(0.6), size(0.6))
+            thumb = QRectF(
+                area.center().x() - size(3.6), groove.top() - size(1.15), size(7.2), size(2.3)
+            )
             painter.setBrush(QColor(now.accent_fill))
-            painter.drawRoundedRect(thumb, px(0.7), px(0.7))
-            painter.setFont(font(1.5, bold=True))
+            painter.drawRoundedRect(thumb, size(0.7), size(0.7))
+            painter.setFont(font(1.5 * zoom, bold=True))
             painter.setPen(QColor("white"))
             painter.drawText(thumb, Qt.AlignmentFlag.AlignCenter, scale.show(self._value))
 

@@ -4,6 +4,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter
 from PySide6.QtWidgets import QApplication
 
+from protocol.language import Language
+
 BACKGROUND, TEXT, SOFT, LINE = "#14171c", "#f0f2f5", "#a9b2bf", "#4a5361"
 ACCENT, ACCENT_FILL, RECORDING, CAUTION = "#79aaff", "#2563d9", "#ff8585", "#f3bb55"
 
@@ -19,10 +21,14 @@ def place(box: Box, screen: QRectF) -> QRectF:
     return QRectF(box[0] * x, box[1] * y, box[2] * x, box[3] * y)
 
 
+def unit_of(screen: QRectF) -> float:
+    return min(screen.height(), screen.width() * 9 / 16) / 100
+
+
 class Canvas:
-    def __init__(self, painter: QPainter, screen: QRectF) -> None:
-        self.painter, self.screen = painter, screen
-        self.unit = min(screen.height(), screen.width() * 9 / 16) / 100
+    def __init__(self, painter: QPainter, screen: QRectF, language: Language) -> None:
+        self.painter, self.screen, self.language = painter, screen, language
+        self.unit = unit_of(screen)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.fillRect(screen, QColor(BACKGROUND))
 
@@ -34,9 +40,11 @@ class Canvas:
         colour: str = TEXT,
         *,
         bold: bool = False,
+        capitals: bool = False,
         align: Qt.AlignmentFlag = CENTRED,
     ) -> None:
-        """Wrapped, and made smaller until it fits."""
+        """In the participant's language, wrapped, and made smaller until it fits."""
+        text = self.language(text).upper() if capitals else self.language(text)
         area, flags = place(box, self.screen), int(align) | int(Qt.TextFlag.TextWordWrap)
         font = QApplication.font()
         font.setWeight(QFont.Weight.Bold if bold else QFont.Weight.Normal)

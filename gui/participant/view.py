@@ -2,16 +2,21 @@
 
 import time
 
-from PySide6.QtCore import QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QEvent, QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
+from gui.participant.answering import CONFIRM_BOX, SKIP_BOX, Answering
 from gui.participant.canvas import CAUTION, LEFT, LINE, RECORDING, RIGHT, SOFT, Box, Canvas, place
-from gui.participant.rating import CONFIRM_BOX, SKIP_BOX, TOUCH_BOX, Rating
-from protocol.prompts import Display, Ink, Message, Scale, Stimulus
+from gui.participant.choice import Choosing
+from gui.participant.rating import Rating
+from gui.participant.stage import Stage
+from gui.participant.typing_box import TypingBox
+from protocol.language import Language
+from protocol.prompts import Asking, Choice, Display, Ink, Media, Message, Scale, Stimulus, Typing
 
 _CONFIRM_KEYS = (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter)
-_CONTINUE_BOX: Box = (37, 68, 26, 9)
+_CONTINUE_BOX: Box = (35, 68, 30, 9)
 # A late key from the task before must not set the thumb of the scale that follows it.
 _SCALE_DEAF_S = 0.4
 _MICROPHONE = {"recording": "●  Your voice is being recorded", "muted": "Microphone muted"}
@@ -24,19 +29,38 @@ class ParticipantView(QWidget):
         super().__init__()
         self.setWindowTitle("Stresslab: participant")
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.display: Display = Message()
-        self.rating: Rating | None = None
-        self._shown_at = 0.0
+        self.language = Language()
+        self.display: Display | None = None
+        self.rating: Answering | None = None
+        self.stage, self.typing = Stage(self), TypingBox(self)
+        self.typing.answered.connect(self._answer)
+        self._shown_at = self._pressed_at = 0.0
         self._status = ("none", "")
         self._dragging = self._calling = False
 
-    def show_display(self, display: Display) -> None:
-        if display != self.display:
-            self.display, self._shown_at, self._dragging = display, time.monotonic(), False
-            self.rating = Rating(display) if isinstance(display, Scale) else None
-            stimulus = isinstance(display, Stimulus)
-            self.setCursor(Qt.CursorShape.BlankCursor if stimulus else Qt.CursorShape.ArrowCursor)
-            self.update()
+    def show_display(self, display: Display | None, from_s: float = 0) -> None:
+        """`from_s` is how far into its step a stimulus is."""
+        if display == self.display:
+            return
+        self.display, self._shown_at, self._dragging = display, time.monotonic(), False
+        self.rating = None
+        self.stage.clear()
+        match display:
+            case Scale():
+                self.rating = Rating(display)
+            case Choice():
+                self.rating = Choosing(display)
+            case Typing():
+                self.typing.ask(display)
+            case Media():
+                self.stage.show(display, from_s, self.language)
+        self.typing.setVisible(isinstance(display, Typing))
+        if (widget := self._key_widget()) and not isinstance(QApplication.focusWidget(), QLineEdit):
+            self.window().activateWindow()
+            widget.setFocus()
+        watching = isinstance(display, Stimulus | Media) and not widget
+        self.setCursor(Qt.CursorShape.BlankCursor if watching else Qt.CursorShape.ArrowCursor)
+        self.update()
 
     def show_status(self, microphone: str, badge: str) -> None:
         if (microphone, badge) != self._status:
@@ -51,60 +75,100 @@ class ParticipantView(QWidget):
     def present(self) -> bool:
         """Hand the current display to the screen now. False if nobody could have seen it."""
         window = self.window().windowHandle()
+        if isinstance(self.display, Media) and not self.stage.player.has_begun:
+            return False
         if visible := self.isVisible() and window is not None and window.isExposed():
             self.repaint()
         return visible
 
-    def press(self, event: QKeyEvent) -> None:
-        confirms = event.key() in _CONFIRM_KEYS and not event.isAutoRepeat()
+    def press(self, event: QKeyEvent) -> bool:
+        """False if the key should go on its way, to the box or the dial that has the focus."""
+        if widget := self._key_widget():
+            if widget.hasFocus():
+                return False
+            QApplication.sendEvent(widget, event)
+            # Its release goes to whichever window has the focus.
+            QApplication.sendEvent(
+                widget, QKeyEvent(QEvent.Type.KeyRelease, event.key(), event.modifiers())
+            )
+        fresh = not event.isAutoRepeat()
+        confirms = fresh and event.key() in _CONFIRM_KEYS
         match self.display:
             case Message(continues=True) if confirms:
                 self.answered.emit(None)
-            case Stimulus(keys=keys) if not event.isAutoRepeat():
+            case Stimulus(keys=keys) if fresh:
                 if 0 <= (index := event.key() - Qt.Key.Key_1.value) < len(keys):
                     self.answered.emit(keys[index].name)
-            case Scale() if self.rating and time.monotonic() - self._shown_at > _SCALE_DEAF_S:
+            case _ if self.rating and time.monotonic() - self._shown_at > _SCALE_DEAF_S:
                 if confirms and self.rating.value is not None:
-                    self.answered.emit(self.rating.value)
+                    self._answer(self.rating.value)
+                elif fresh and event.key() == Qt.Key.Key_Delete:
+                    self._answer(None)
                 else:
                     self.rating.press(event.key(), event.text())
                     self.update()
+        return True
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        def within(box: Box) -> bool:
-            return place(box, QRectF(self.rect())).contains(event.position())
+        screen, self._pressed_at = QRectF(self.rect()), time.monotonic()
 
-        continues = isinstance(self.display, Message) and self.display.continues
-        self._dragging = bool(self.rating) and within(TOUCH_BOX)
+        def within(box: Box) -> bool:
+            return place(box, screen).contains(event.position())
+
+        asking, value = isinstance(self.display, Asking), (self.rating or self.typing).value
+        self._dragging = bool(self.rating and self.rating.takes(event.position(), screen))
         if self._dragging:
             self.mouseMoveEvent(event)
-        elif self.rating and within(CONFIRM_BOX) and self.rating.value is not None:
-            self.answered.emit(self.rating.value)
-        elif (self.rating and within(SKIP_BOX)) or (continues and within(_CONTINUE_BOX)):
+        elif asking and within(CONFIRM_BOX) and value is not None:
+            self._answer(value)
+        elif asking and within(SKIP_BOX):
+            self._answer(None)
+        elif isinstance(self.display, Message) and self.display.continues and within(_CONTINUE_BOX):
             self.answered.emit(None)
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """The second click of a pair would land on whatever the first one brought up."""
+        """Any two quick taps come as a pair. The second must not land on the next display."""
+        if self._shown_at < self._pressed_at:
+            self.mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.rating and self._dragging:
             self.rating.point_at(event.position(), QRectF(self.rect()))
             self.update()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.typing.fit(QRectF(self.rect()))
+        self.stage.fit()
+
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            canvas = Canvas(painter, QRectF(self.rect()))
+            canvas = Canvas(painter, QRectF(self.rect()), self.language)
             match self.display:
                 case Message() as message:
                     _paint_message(canvas, message)
                 case Stimulus() as stimulus:
                     _paint_stimulus(canvas, stimulus)
-                case Scale() if self.rating:
+                case Media() as media:
+                    self.stage.paint(canvas, media)
+                case Typing() as question:
+                    self.typing.paint_around(canvas, question)
+                case _ if self.rating:
                     self.rating.paint(canvas)
             self._paint_status(canvas)
 
+    def _key_widget(self) -> QWidget | None:
+        return self.typing if isinstance(self.display, Typing) else self.stage.dial
+
+    def _answer(self, value: object) -> None:
+        """The same question may come next, and must start blank."""
+        self.show_display(None)
+        self.typing.clear()
+        self.answered.emit(value)
+
     def _paint_status(self, canvas: Canvas) -> None:
         microphone, badge = self._status
+        if isinstance(self.display, Media) and microphone != "recording":
+            microphone = "none"  # no words lie over a stimulus that need not
         # Beside a Stroop word, no other colour may be in sight.
         red, amber = (SOFT, SOFT) if isinstance(self.display, Stimulus) else (RECORDING, CAUTION)
         if microphone != "none":
@@ -119,11 +183,11 @@ class ParticipantView(QWidget):
 def _paint_message(canvas: Canvas, message: Message) -> None:
     if len(message.text) > 200:
         canvas.text(message.title, (8, 9, 84, 10), 4, SOFT, bold=True)
-        canvas.text(message.text, (14, 20, 72, 68), 4.8, align=LEFT)
-        return
-    canvas.text(message.title, (8, 26, 84, 16), 7.5, bold=True)
-    top = Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop
-    canvas.text(message.text, (10, 45, 80, 20), 4.4, SOFT, align=top)
+        canvas.text(message.text, (14, 20, 72, 47 if message.continues else 68), 4.8, align=LEFT)
+    else:
+        canvas.text(message.title, (8, 22, 84, 21), 7.5, bold=True)
+        top = Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignTop
+        canvas.text(message.text, (10, 45, 80, 20), 4.4, SOFT, align=top)
     if message.continues:
         canvas.button("Go on  ·  Space", _CONTINUE_BOX, primary=True)
     _paint_keys(canvas, message.keys)
@@ -133,7 +197,9 @@ def _paint_stimulus(canvas: Canvas, stimulus: Stimulus) -> None:
     if stimulus.ink is None:
         canvas.text(stimulus.word, (8, 35, 84, 24), 7, SOFT)
     elif stimulus.word:
-        canvas.text(stimulus.word, (4, 30, 92, 34), 19, stimulus.ink.colour, bold=True)
+        canvas.text(
+            stimulus.word, (4, 30, 92, 34), 19, stimulus.ink.colour, bold=True, capitals=True
+        )
     else:
         patch = QRectF(0, 0, 30 * canvas.unit, 30 * canvas.unit)
         patch.moveCenter(place((0, 0, 100, 94), canvas.screen).center())
@@ -146,4 +212,5 @@ def _paint_keys(canvas: Canvas, keys: tuple[Ink, ...]) -> None:
     for index, ink in enumerate(keys):
         box: Box = (50.75 - 7.5 * len(keys) + 15 * index, 85, 13.5, 8)
         canvas.block(place(box, canvas.screen), None, LINE)
-        canvas.text(f"{index + 1}   {ink.name}", box, 3.4, SOFT)
+        canvas.text(str(index + 1), (box[0], 85, 3.5, 8), 3.4, SOFT)
+        canvas.text(ink.name, (box[0] + 3.5, 85, 9.5, 8), 3.4, SOFT, align=LEFT)

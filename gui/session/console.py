@@ -153,6 +153,8 @@ class Console(QWidget):
             self.show_engine()
         elif self._engine.prompt.mood == "debrief":
             self._show_coverage()
+        else:
+            self.prompt.show_steadiness(monitor.steadiness(self._engine.run))
 
     def show_frame(self, now_s: float) -> None:
         self.signals.scroll_to(now_s)

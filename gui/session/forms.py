@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QRadioButton, Q
 
 from gui.look.theme import px
 from gui.look.widgets import column, fill, label, row, show_text, typed_number
+from protocol.language import Language
 from protocol.prompts import Checklist, Temperature, Water
 from study.errors import StresslabError
 
@@ -88,5 +89,7 @@ class TemperatureForm(Form):
         show_text(self._warning, f"▲ Out of range. {advice}: it is logged." * off, "caution")
 
 
-def form_for(form: Checklist | Temperature) -> Form:
-    return ChecklistForm(form) if isinstance(form, Checklist) else TemperatureForm(form)
+def form_for(form: Checklist | Temperature, language: Language) -> Form:
+    if isinstance(form, Temperature):
+        return TemperatureForm(form)
+    return ChecklistForm(Checklist(tuple(map(language, form.items))))

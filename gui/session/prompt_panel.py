@@ -1,8 +1,9 @@
 """The top of the console: the step, the words to say, the time left, and what to do next."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QPushButton, QWidget
@@ -20,7 +21,8 @@ from gui.look.widgets import (
 from gui.session.forms import Form, form_for
 from gui.session.keys import with_key
 from protocol.engine import Engine
-from protocol.prompts import Prompt, Scale
+from protocol.language import Language
+from protocol.prompts import Choice, Prompt, Scale, Typing
 from workflows.wording import minutes
 
 _TITLES = {
@@ -67,27 +69,29 @@ class PromptPanel(QFrame):
 
     def show_prompt(self, engine: Engine, *, ready: bool) -> None:
         """`ready` is whether the signals are good enough to start."""
-        prompt, paused = engine.prompt, bool(engine.paused_by)
+        prompt, paused, language = engine.prompt, bool(engine.paused_by), engine.run.language
         if prompt is not self._prompt:
             self._prompt = prompt
-            self._replace_form(prompt)
+            self._replace_form(prompt, language)
         danger = prompt.mood in ("alarm", "emergency")
         restyle(self, tone="danger" if danger else "caution" if paused else "")
         title = _TITLES.get(prompt.mood) or (engine.step.title if engine.step else "")
         if isinstance(prompt.display, Scale):
             title = f"{title}: {prompt.display.name} rating"
+        elif isinstance(prompt.display, Choice | Typing):
+            title = f"{title}: {prompt.display.name.replace('_', ' ')}"
         show_text(self.title, f"Paused: {title}" if paused else title, "danger" * danger)
         steps = engine.protocol.steps
         place = f"Step {steps.index(engine.step) + 1} of {len(steps)}" if engine.step else ""
         show_text(self._place, place)
-        show_text(self.say, prompt.say and f"“{prompt.say}”")
+        show_text(self.say, prompt.say and f"“{language(prompt.say)}”".replace("\n", " "))
         restyle(self.hint, role="speech" if prompt.mood == "emergency" else "hint")
         show_text(self.hint, prompt.hint)
         if prompt.mood not in ("check", "debrief"):
             self.problems.hide()
-        if prompt.mood != "check":
+        if prompt.mood != "check" and not getattr(engine.run.running, "until_settled", False):
             self.checks.hide()
-        show_text(self.expected, prompt.expected)
+        show_text(self.expected, language(prompt.expected))
         self._expected_caption.setVisible(bool(prompt.expected))
 
         labels: dict[str, str] = {action.role: action.label for action in prompt.actions}
@@ -102,6 +106,16 @@ class PromptPanel(QFrame):
             if text := labels.get(role):
                 widget.setText(with_key(text, role))
             widget.setVisible(bool(text))
+
+    def show_steadiness(self, steadiness: Mapping[str, Any]) -> None:
+        if steadiness:
+            needed = steadiness["needed"]
+            signs = [
+                f"✓ {name}" if count >= needed else f"… {name}, {count} of {needed}"
+                for name, count in steadiness["windows"].items()
+            ]
+            nothing = "▲ No signal can tell; go on when they seem calm."
+            show_text(self.checks, f"Steady:   {'      '.join(signs)}" if signs else nothing)
 
     def show_time(self, engine: Engine) -> None:
         if (left_s := engine.seconds_left()) is not None:
@@ -118,11 +132,11 @@ class PromptPanel(QFrame):
             self.window().activateWindow()
             self.form.setFocus()
 
-    def _replace_form(self, prompt: Prompt) -> None:
+    def _replace_form(self, prompt: Prompt, language: Language) -> None:
         if self.form:
             self.form.hide()
             self.form.deleteLater()
-        self.form = form_for(prompt.form) if prompt.form else None
+        self.form = form_for(prompt.form, language) if prompt.form else None
         if self.form:
             self._form_room.addWidget(self.form)
             self.form.submitted.connect(partial(self._on_command, "next"))

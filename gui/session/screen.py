@@ -1,11 +1,10 @@
 """A running session: it joins the engine, the recording, the console and the participant's view."""
 
-import math
-
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QStackedWidget
 
+from gui.participant.presenting import Presenter
 from gui.participant.view import ParticipantView
 from gui.session.commands import Commands
 from gui.session.console import Console
@@ -47,16 +46,16 @@ class SessionScreen(QStackedWidget):
         self.addWidget(self.shared_view)
         self._over = False
 
+        self._presenter = Presenter(engine, self._update, self)
         self.second = SecondMonitor(window.window(), self)
         self.second.changed.connect(self._update)
         KeyRouter(self.press, self).listen_to(self.second.view)
         for view in (self.shared_view, self.second.view):
             view.answered.connect(self._answer)
+            self._presenter.attach(view)
         self._frames = QTimer(self, interval=_FRAME_MS)
         self._frames.timeout.connect(self.frame)
         self._frames.start()
-        self._deadline = QTimer(self, singleShot=True, timerType=Qt.TimerType.PreciseTimer)
-        self._deadline.timeout.connect(self._update)
         self._update()
         self._show_saved()
         self.frame()
@@ -79,9 +78,7 @@ class SessionScreen(QStackedWidget):
         if self.currentWidget() is self.console and not self.engine.prompt.takes_participant_keys:
             return False
         typing = self.sharing.typing and isinstance(QApplication.focusWidget(), QLineEdit)
-        if not typing:
-            self.participant_view.press(event)
-        return not typing
+        return not typing and self.participant_view.press(event)
 
     def frame(self) -> None:
         recording = self.recording
@@ -89,6 +86,8 @@ class SessionScreen(QStackedWidget):
         more_saved = recording.poll()
         prompt = self.engine.prompt
         self.engine.tick()
+        if self.monitor.steadiness(self.engine.run).get("settled"):
+            self.engine.body_settled()
         if prompt is not self.engine.prompt or prompt.wants_onset:
             self._update()
         if more_saved:
@@ -121,19 +120,15 @@ class SessionScreen(QStackedWidget):
         self.sharing.settle()
         view = self.sharing.view()
         display: Display = _PAUSED if engine.paused_by else engine.prompt.display
-        self.participant_view.show_display(_NEUTRAL.get(view, display))
         self.setCurrentWidget(self.console if view == "console" else self.shared_view)
-        if engine.prompt.wants_onset and not engine.paused_by and self.participant_view.present():
-            engine.shown()
-        if (until_s := engine.prompt.until_s) is not None and not engine.paused_by:
-            self._deadline.start(max(1, math.ceil(1000 * (until_s - engine.run.now_s()))))
+        self._presenter.show(self.participant_view, _NEUTRAL.get(view, display))
         self.console.show_engine()
 
     def _end(self) -> None:
         if not self._over:
             self._over = True
             self._frames.stop()
-            self._deadline.stop()
+            self._presenter.close()
             self.second.close()
             self.monitor.session.close()
             self.ended.emit()

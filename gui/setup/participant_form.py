@@ -17,6 +17,7 @@ from gui.look.widgets import (
     show_text,
     typed_number,
 )
+from protocol.catalogue import language_names
 from study.errors import StresslabError
 from study.folder import Study
 from study.participant import Participant, check_code
@@ -53,6 +54,10 @@ class ParticipantForm(QWidget):
         self.age, self.group = _text(), _text()
         self.sex = _optional("female", "male", "other")
         self.handedness = _optional("right", "left", "both")
+        self.language = choices(
+            (name, code) for code, name in language_names(study.languages_folder).items()
+        )
+        choose(self.language, study.settings.setup.language)
         self.operator = _text("Initials", study.settings.setup.operator)
         self.sleep = _text()
         self.caffeine, self.nicotine = _text("What, and when"), _text("What, and when")
@@ -63,7 +68,7 @@ class ParticipantForm(QWidget):
 
         person = column(
             label("Participant", "heading"),
-            captioned("Code (never a name)", self.code),
+            pair(("Code (never a name)", self.code), ("Language", self.language)),
             self.visit_note,
             pair(("Age", self.age), ("Sex", self.sex)),
             pair(("Handedness", self.handedness), ("Group", self.group)),
@@ -88,6 +93,7 @@ class ParticipantForm(QWidget):
         age = _number(self.age, 1, 120)
         details = {
             "age": None if age is None else int(age),
+            "language": self.language.currentData(),
             "sex": self.sex.currentData(),
             "handedness": self.handedness.currentData(),
             "group": self.group.text().strip() or None,
@@ -118,5 +124,6 @@ class ParticipantForm(QWidget):
             self.age.setText(str(shown.age or ""))
             self.group.setText(shown.group or "")
             self.consent.show_consent(shown.consent)
+            choose(self.language, known.language if known else self._study.settings.setup.language)
             choose(self.sex, shown.sex)
             choose(self.handedness, shown.handedness)

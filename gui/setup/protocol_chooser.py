@@ -1,40 +1,66 @@
-"""The protocols, each with how long it really takes."""
+"""The protocols, each with how long it really takes and what it still lacks."""
 
-from PySide6.QtWidgets import QRadioButton, QWidget
+from functools import partial
 
-from gui.look.theme import px
-from gui.look.widgets import column, fill, label, row
+from PySide6.QtWidgets import QWidget
+
+from gui.look.background import Background
+from gui.look.widgets import choices, choose, column, fill, label, row, show_text
 from protocol.definition import Protocol, load_protocol, protocol_files
 from protocol.scripted import usual_length_s
 from study.errors import StresslabError
 from study.folder import Study
+from workflows.readiness import Stimuli, find_stimuli
 
 
 class ProtocolChooser(QWidget):
     def __init__(self, study: Study) -> None:
         super().__init__()
-        self.options: dict[str, tuple[QRadioButton, Protocol]] = {}
-        content = column(gap=2)
+        self._study, self._loaded = study, dict[str, Protocol | StresslabError]()
         for name, path in protocol_files(study.protocols_folder).items():
             try:
-                protocol = load_protocol(path)
+                self._loaded[name] = load_protocol(path)
             except StresslabError as error:
-                problem = label(f"▲ {error}", "verdict", wrap=True)
-                problem.setProperty("tone", "danger")
-                content.addWidget(problem)
-                continue
-            option = QRadioButton(protocol.title.replace("&", "&&"))
-            option.setChecked(name == study.settings.setup.protocol)
-            length = label(f"{max(1, round(usual_length_s(protocol) / 60))} min", "heading")
-            about = label(protocol.description, "small", wrap=True)
-            about.setContentsMargins(px(1.8), 0, 0, px(0.5))
-            content.addLayout(row((option, 1), length))
-            content.addWidget(about)
-            self.options[name] = option, protocol
-        fill(self, content)
+                self._loaded[name] = error
+        self.options = choices(
+            (one.title if isinstance(one, Protocol) else f"▲ {name}", name)
+            for name, one in self._loaded.items()
+        )
+        self.options.setAccessibleName("Protocol")
+        choose(self.options, study.settings.setup.protocol)
+        self.options.currentIndexChanged.connect(self._describe)
+        self._length, self._about = label(role="heading"), label(role="small", wrap=True)
+        self.problem = label(role="verdict", wrap=True)
+        self._checking = Background(self)
+        self._checking.done.connect(self._show_stimuli)
+        fill(self, column(row((self.options, 1), self._length), self._about, self.problem, gap=4))
+        self._describe()
 
     def protocol(self) -> Protocol:
-        for option, protocol in self.options.values():
-            if option.isChecked():
-                return protocol
-        raise StresslabError("No protocol is chosen; pick one, or correct its file.")
+        if isinstance(chosen := self._loaded[self.options.currentData()], StresslabError):
+            raise chosen
+        return chosen
+
+    def _describe(self) -> None:
+        chosen = self._loaded[self.options.currentData()]
+        if isinstance(chosen, StresslabError):
+            self._length.clear()
+            self._about.clear()
+            show_text(self.problem, f"▲ {chosen}", "danger")
+            return
+        self._about.setText(chosen.description)
+        self._show_stimuli((chosen, Stimuli()))
+        self._checking.start(partial(_with_stimuli, self._study, chosen))
+
+    def _show_stimuli(self, found: tuple[Protocol, Stimuli]) -> None:
+        protocol, stimuli = found
+        if protocol.name == self.options.currentData():
+            self._length.setText(
+                f"{max(1, round(usual_length_s(protocol, stimuli.found) / 60))} min"
+            )
+            problem = stimuli.problem(self._study)
+            show_text(self.problem, problem and f"▲ {problem}", "danger")
+
+
+def _with_stimuli(study: Study, protocol: Protocol) -> tuple[Protocol, Stimuli]:
+    return protocol, find_stimuli(study, protocol)

@@ -54,6 +54,7 @@ class SetupScreen(QWidget):
                 microphone=self.devices.microphone.currentData(),
                 keyed_stroop=self.devices.stroop.currentData(),
                 operator=notes["operator"] or "",
+                language=participant.language,
                 consent_form=self.person.consent.form.text().strip(),
             )
             self._study.save_settings()
@@ -63,4 +64,8 @@ class SetupScreen(QWidget):
         self.show_problem("")
         # The microphone goes first, so that it and not a replayed file's audio is the primary one.
         devices = [*filter(None, [setup.microphone]), *setup.sensors]
-        self.ready.emit(Sitting(participant, protocol, devices, notes, setup.keyed_stroop))
+        self.ready.emit(
+            Sitting(
+                participant, protocol, devices, notes, setup.keyed_stroop, language=setup.language
+            )
+        )

@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication
 
 from gui.look.theme import look
-from gui.participant.rating import CONFIRM_BOX, SKIP_BOX
+from gui.participant.answering import CONFIRM_BOX, SKIP_BOX
 from protocol.prompts import Scale, Stimulus
 from study.folder import Setup
 from study.session.reader import Session

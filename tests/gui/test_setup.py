@@ -9,8 +9,9 @@ from tests.rigs import wait_for
 def test_a_study_remembers_its_set_up_and_a_reused_code_is_a_second_visit(open_app, study):
     user = open_app(study)
     user.click("New session")
-    user.type("P01\t34\tf\tl\tcontrols\tAB\t6,5\tone coffee at 8\tnone")
-    user.click("Short protocol")
+    user.type("P01\t\t34\tf\tl\tcontrols\tAB\t6,5\tone coffee at 8\tnone")
+    user.click(user.window.page.protocols.options)
+    user.press("Down", "Down", "Return")
     user.window.page.devices.rows[0].kind.setCurrentText("Simulated vest")
     user.window.page.devices.microphone.setCurrentText("None")
     user.click("Connect")

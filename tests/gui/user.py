@@ -15,8 +15,9 @@ from PySide6.QtWidgets import (
 )
 
 from gui.look.theme import DARK, look
+from gui.participant.answering import CONFIRM_BOX
 from gui.participant.canvas import place
-from gui.participant.rating import CONFIRM_BOX, LINE_BOX
+from gui.participant.rating import LINE_BOX
 from gui.review.screen import ReviewScreen
 from gui.session.flow import SessionFlow
 from protocol.prompts import Scale

@@ -9,7 +9,9 @@ TASKS = ["stroop", "subtraction", "stressful_story", "your_day", "music", "cold_
 TASKS += ["cold_water_2", "stairs", "shoes"]
 
 
-@pytest.mark.parametrize(("name", "minutes"), [("stress", 70), ("paper", 33), ("short", 5)])
+@pytest.mark.parametrize(
+    ("name", "minutes"), [("stress", 70), ("paper", 33), ("short", 5), ("wemac", 63)]
+)
 def test_shipped_protocols_take_as_long_as_the_manual_says(name, minutes):
     assert round(usual_length_s(load_protocol(SHIPPED / f"{name}.toml")) / 60) == minutes
 
@@ -27,13 +29,24 @@ def test_every_task_is_rated_and_the_shoes_follow_the_stairs(name):
 @pytest.mark.parametrize(
     ("step", "words"),
     [
-        ('kind="cold_water", seconds=181', "step 1, seconds"),
-        ('kind="cold_water", rewarm_seconds=1', "rewarm_seconds"),
-        ('kind="cold_water", starts_at_once=true, screening=3', "screening"),
-        ('kind="timed", seconds=5, secnds=6', "secnds"),
-        ('kind="timed", seconds=nan', "seconds"),
-        ('kind="juggling"', "kind must be"),
+        ('kind="cold_water", seconds=181', "step 1, seconds is 181; make it at most 180"),
+        ('kind="cold_water", rewarm_seconds=1', "rewarm_seconds is 1; make it at least 120"),
+        ('kind="cold_water", temperature_c=-5', "temperature_c is -5; make it at least 0"),
+        ('kind="cold_water", starts_at_once=true, screening=3', "screening is not a list"),
+        ('kind="timed", secnds=6', "secnds is not known here; remove it, or make it seconds"),
+        ('kind="timed", seconds=nan', "seconds is nan"),
+        ('kind="timed", seconds="2 min"', "make it a number"),
+        ('kind="Stroop"', 'kind is "Stroop"; make it stroop'),
         ("kind=timed", "line 3"),
+        ('kind="video", file="../../clip.mp4"', "leads out of the study’s stimuli folder"),
+        ('kind="recovery", until_settled=true', "needs a cap"),
+        ('kind="manikins", about=["film"]', 'no earlier step "film"'),
+        ('kind="questionnaire", questions=[{kind="choice", name="a", text="?"}]', "two options"),
+        (
+            'kind="block", rows=[{name="a"}, {name="b"}, {name="c"}, {name="d"}, {name="e"}],'
+            ' steps=[{kind="cold_water", name="x", title="X"}]',
+            "over 4 immersions",
+        ),
     ],
 )
 def test_a_mistake_is_reported_with_its_place(step, words):
@@ -44,4 +57,21 @@ def test_a_mistake_is_reported_with_its_place(step, words):
 def test_two_steps_cannot_share_a_name():
     text = (SHIPPED / "short.toml").read_text().replace('name = "stroop"', 'name = "baseline"')
     with pytest.raises(StresslabError, match='named "baseline"'):
+        parse_protocol(text, "copy")
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "words"),
+    [
+        ("seconds = 120", "seconds = -1", "step 2, seconds is -1"),
+        ('"Did you like the video?"', "37", "step 4, questions 6 text is not text"),
+        ("longest_seconds = 180", "longest = 180", "step 6.6, longest is not known"),
+        ('"clip{number}"', '"clip{nr}"', "step 6.2, file needs nr, which the row clip01 lacks"),
+        ('order = "fixed"', 'order = "random"', "step 6, order is 'random'; make it 'fixed'"),
+    ],
+)
+def test_a_mistake_in_a_written_file_has_its_line(right, wrong, words):
+    text = (SHIPPED / "wemac.toml").read_text().replace(right, wrong, 1)
+    line = text[: text.index(wrong + "\n")].count("\n") + 1
+    with pytest.raises(StresslabError, match=f"line {line}, {words}"):
         parse_protocol(text, "copy")

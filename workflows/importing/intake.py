@@ -131,7 +131,7 @@ class Intake:
     def _person(
         self, candidate: Candidate, source: Source, before: Participant | None
     ) -> Participant:
-        """Whoever had it `before` keeps it, or hands their consent on to the code that is chosen."""
+        """Whoever had it `before` keeps it, or hands their consent on to a chosen code."""
         if before and not candidate.code_is_chosen:
             return before
         try:
