@@ -14,6 +14,13 @@ def train(
     out: Annotated[
         Path | None, Option(help="A folder, or a file name that ends in .model.")
     ] = None,
+    label: Annotated[
+        str,
+        Option(
+            metavar="QUESTION[=OPTION,…]",
+            help="An answer to learn in place of stress, such as arousal or emotion=Fear.",
+        ),
+    ] = "",
     learner: Annotated[
         str, Option(help="default, svm, knn, forest, xgboost or linear.")
     ] = "default",
@@ -46,6 +53,7 @@ def train(
     options = Options(
         source=source,
         out=out,
+        label=label,
         learner=learner.lower(),
         modalities=modalities.lower().replace(",", " ").replace("+", " ").split(),
         selection=selection.lower(),

@@ -54,8 +54,10 @@ def check_features(model: HeartModel | Estimator) -> None:
 
 
 class BodyScorer:
-    def __init__(self, recording: Recording, baseline: Span | None = None) -> None:
-        self._recording, self._stated = recording, baseline
+    def __init__(
+        self, recording: Recording, baseline: Span | None = None, window_s: float = WINDOW_S
+    ) -> None:
+        self._recording, self._stated, self._window_s = recording, baseline, window_s
         self._windows: dict[float, Window] = {}
         self._shaken: dict[float, bool] = {}
         self._baselines: dict[Rest, Intervals | None] = {}
@@ -89,7 +91,7 @@ class BodyScorer:
 
     def resting_features(self, time_s: float, names: Sequence[str]) -> Floats:
         """Speaking changes the heart and the breath, so a spoken task is compared with speaking."""
-        middle_s, rests = time_s - WINDOW_S / 2, self._rests(time_s)
+        middle_s, rests = time_s - self._window_s / 2, self._rests(time_s)
         steps = (
             s for s in self._recording.steps() if s.start_s <= middle_s < (s.end_s or math.inf)
         )
@@ -155,13 +157,13 @@ class BodyScorer:
 
     def _window(self, time_s: float) -> Window:
         if time_s not in self._windows:
-            self._windows[time_s] = Window(self._recording, time_s - WINDOW_S, time_s)
+            self._windows[time_s] = Window(self._recording, time_s - self._window_s, time_s)
         return self._windows[time_s]
 
     def _warming_up(self, time_s: float) -> bool:
         names = [name for name in HEART_CHANNELS if name in self._recording.streams()]
         first_s = min((self._recording.extent(name)[0] for name in names), default=math.inf)
-        return time_s < WINDOW_S or 0 < time_s - first_s < WINDOW_S - 10
+        return time_s < self._window_s or 0 < time_s - first_s < self._window_s - 10
 
     def _moving(self, time_s: float) -> bool:
         since_s = time_s - _LONGEST_SETTLING_S

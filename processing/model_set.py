@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, RootModel
 from processing.heart_model import HeartModel, load_model
 from processing.learning.model import SHIPPED_VOICE_MODEL, Estimator, TrainedModel
 from study.documents import read_document
+from study.errors import StresslabError
 
 MODEL_SUFFIX = ".model"
 _LARGEST_BYTES = 100_000_000
@@ -39,6 +40,11 @@ def load_models(path: Path | None = None) -> ModelSet:
     assert voice
     if isinstance(own, HeartModel):
         return ModelSet(body=own, voice=voice)
+    if other := own.instead_of_stress():
+        raise StresslabError(
+            f"The model {path and path.stem} predicts {other}, so it cannot give predicted stress;"
+            " choose a model of stress."
+        )
     return ModelSet(body=own.body or load_model(), voice=own.voice or voice, fusion=own.fusion)
 
 

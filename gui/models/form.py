@@ -1,15 +1,19 @@
 """What to train on, and which method becomes the model."""
 
+from functools import partial
 from pathlib import Path
 
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QDialog, QFileDialog, QGridLayout, QWidget
 
+from gui.look.background import Background
 from gui.look.theme import px
 from gui.look.widgets import button, captioned, choices, choose, column, fill, label, row, show_text
 from processing.learning.methods import DEFAULT, TITLES
 from study.errors import StresslabError
 from study.folder import Study
 from workflows.training.options import CHOICES, MODALITIES, Options
+from workflows.training.target import labels_on_offer
 
 _CAPTIONS = {
     "learner": "Body",
@@ -39,6 +43,9 @@ class OptionsDialog(QDialog):
         self.setMinimumWidth(px(46))
         self._study, grid = study, QGridLayout()
         self.source = choices([("This study", study.folder)])
+        self.target = choices([("Stress", "")])
+        self._looking = Background(self)
+        self._looking.done.connect(self._offer_answers)
         self.boxes = {
             name: choices((_WORDS.get(value) or _UNSET[name], value) for value in values)
             for name, values in CHOICES.items()
@@ -46,6 +53,7 @@ class OptionsDialog(QDialog):
         for index, (name, box) in enumerate(self.boxes.items()):
             choose(box, Options.model_fields[name].default)
             grid.addLayout(captioned(_CAPTIONS[name], box), *divmod(index, 2))
+        self.target.currentIndexChanged.connect(self._follow_target)
         self.modalities = {name: _ticked(name.capitalize()) for name in MODALITIES}
         self.baseline = _ticked("Compare each person with their own baseline")
         self.rehearsals = QCheckBox("Include rehearsals, to try it out")
@@ -58,6 +66,7 @@ class OptionsDialog(QDialog):
         content = column(
             label("Training options", "title"),
             source,
+            captioned("Predict", self.target),
             label(_ADVICE, "small", wrap=True),
             grid,
             row(*self.modalities.values(), 1, gap=20),
@@ -68,6 +77,12 @@ class OptionsDialog(QDialog):
             gap=12,
         )
         fill(self, content, 20)
+        # Qt would stop at two thirds of a small screen.
+        self.resize(self.minimumWidth(), self.heightForWidth(self.minimumWidth()))
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._looking.start(partial(labels_on_offer, self._study))
 
     def options(self) -> Options:
         ticked = [name for name, box in self.modalities.items() if box.isChecked()]
@@ -76,6 +91,7 @@ class OptionsDialog(QDialog):
         return Options(
             source=self.source.currentData(),
             out=self._study.models_folder,
+            label=self.target.currentData(),
             modalities=[] if len(ticked) == len(MODALITIES) else ticked,
             baseline=self.baseline.isChecked(),
             rehearsals=self.rehearsals.isChecked(),
@@ -85,6 +101,17 @@ class OptionsDialog(QDialog):
     def offer_labels(self, path: Path) -> None:
         self.source.addItem(f"{path.parent.name}/{path.name}", path)
         self.source.setCurrentIndex(self.source.count() - 1)
+
+    def _follow_target(self) -> None:
+        """An answer labels the voice too."""
+        choose(self.boxes["voice_labels"], "self-reports" if self.target.currentData() else "")
+        self.boxes["voice_labels"].setEnabled(not self.target.currentData())
+
+    def _offer_answers(self, labels: list[str]) -> None:
+        for text in (text for text in labels if self.target.findData(text) < 0):
+            question, _, option = text.partition("=")
+            sides = f": {option} against the rest" * bool(option)
+            self.target.addItem(f"The answer to {question}{sides}", text)
 
     def _ask_for_labels(self) -> None:
         if name := QFileDialog.getOpenFileName(self, "Labels", "", "Tables (*.csv *.tsv *.xlsx)")[

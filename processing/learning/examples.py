@@ -1,7 +1,7 @@
 """Labelled rows of features, and whose they are."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from itertools import compress
 from typing import Any, Self
@@ -20,7 +20,7 @@ class Example:
 
     person: str
     task: str
-    occasion: str  # what was labelled: one step of one session, or one turn
+    occasion: str  # what was labelled: one step of one session, one trial, or one turn
     label: float  # from 0 to 1
     values: Floats  # all NaN if the app would give no score
     baseline: Floats  # all NaN if there is none
@@ -39,19 +39,23 @@ class Examples:
     baselines: Floats
     recordings: Words
     ends_s: Floats
+    # The labels are 0 and 1, which weigh the same however rare one is.
+    balanced: bool = field(default=False, kw_only=True)
 
     @classmethod
-    def of(cls, names: Sequence[str], examples: Sequence[Example]) -> Self:
+    def of(
+        cls, names: Sequence[str], examples: Sequence[Example], *, balanced: bool = False
+    ) -> Self:
         columns = [np.array([getattr(e, f.name) for e in examples]) for f in fields(Example)]
         values, baselines = (table.reshape(len(examples), len(names)) for table in columns[4:6])
         columns[4:6] = values, baselines
-        return cls(names, *columns)
+        return cls(names, *columns, balanced=balanced)
 
     def __len__(self) -> int:
         return len(self.labels)
 
     def __getitem__(self, rows: Mask) -> Self:
-        parts: dict[str, Any] = {f.name: getattr(self, f.name)[rows] for f in fields(self)[1:]}
+        parts: dict[str, Any] = {f.name: getattr(self, f.name)[rows] for f in fields(self)[1:-1]}
         return replace(self, **parts)
 
     def known_names(self) -> list[str]:
@@ -70,11 +74,20 @@ class Examples:
         _, firsts, occasions, sizes = np.unique(self.occasions, True, True, True)
         people = np.unique(self.people, return_inverse=True)[1]
         weights = 1 / (sizes[occasions] * np.bincount(people[firsts])[people])
+        if self.balanced:
+            sides = self.labels.astype(int)
+            for groups in (2 * people + sides, sides):
+                weights /= np.bincount(groups, weights)[groups]
         return np.asarray(weights / weights.mean(), np.float64)
 
     @property
     def mean_label(self) -> float:
         return float(np.average(self.labels, weights=self.weights))
+
+    def mean_label_of(self, rows: Mask) -> float:
+        if self.balanced:  # by themselves, these would be balanced again
+            return float(np.average(self.labels[rows], weights=self.weights[rows]))
+        return self[rows].mean_label
 
     def person_folds(self, most: int, seed: int = 0) -> list[Mask]:
         """For each fold, the rows that it holds out. No person is in two."""

@@ -44,8 +44,7 @@ class Fitter:
         if method.learner == CONSTANT:
             return np.full(len(others), mean)
         if method.learner == TASK_MEAN:
-            own = {task: examples[examples.tasks == task] for task in set(examples.tasks)}
-            means = {task: e.mean_label for task, e in own.items()}
+            means = {t: examples.mean_label_of(examples.tasks == t) for t in set(examples.tasks)}
             return np.array([means.get(task, mean) for task in others.tasks])
         return self._estimator(method).predict(others.table(relative=method.relative))
 

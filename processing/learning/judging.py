@@ -68,7 +68,7 @@ def judge(examples: Examples, predictions: Floats, constants: Floats) -> Verdict
 
 
 def balanced_accuracy(examples: Examples, predictions: Floats) -> float | None:
-    """At 50, for labels that say rest or stress. A missing score counts as half right."""
+    """At 50, for labels of two sides, as rest and stress. No score counts as half right."""
     if not set(examples.labels.tolist()) <= {0, 0.5, 1}:
         return None
     right = np.where(np.isnan(predictions), 0.5, (predictions > 0.5) == (examples.labels > 0.5))

@@ -29,6 +29,11 @@ def linear(rows: Floats, examples: Examples) -> Linear:
 
 
 def neighbours(rows: Floats, examples: Examples) -> Neighbours:
+    if examples.balanced:  # neighbours have no weights, so the commoner label is thinned
+        rare = examples.labels == (examples.labels.mean() < 0.5)
+        share = rare.sum() / np.sum(~rare) if rare.any() else 1
+        kept = rare | (np.random.default_rng(0).permutation(len(rows)) < share * len(rows))
+        rows, examples = rows[kept], examples[kept]
     return Neighbours(
         count=min(_NEIGHBOURS, len(rows)), points=rows.round(4), labels=examples.labels
     )

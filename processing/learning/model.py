@@ -11,6 +11,7 @@ from processing.learning.predictors import Array, Predictor
 from study.signals import Floats
 
 SHIPPED_VOICE_MODEL = Path(__file__).parents[1] / "models" / "voice.json"
+STRESS = "stress"
 _FURTHEST_SDS = 5  # one wild feature must not carry a prediction away
 
 
@@ -38,6 +39,7 @@ class Card(BaseModel):
 
     method: str
     learned_from: str
+    predicts: str = STRESS
     people: list[str]
     examples: int
     channels: list[str]
@@ -59,7 +61,9 @@ class Card(BaseModel):
             result = "no better than a constant"
         elif self.balanced_accuracy is not None:
             result = f"right {self.balanced_accuracy:.0%} of the time"
-        return f"{learned} {result} on people it had not seen."
+            result += " (each side counting equally)" * (self.predicts != STRESS)
+        other = f" It predicts {self.predicts}, not stress." * (self.predicts != STRESS)
+        return f"{learned} {result} on people it had not seen.{other}"
 
 
 class Estimator(BaseModel):
@@ -121,6 +125,10 @@ class TrainedModel(BaseModel):
 
     def parts(self) -> dict[str, Estimator]:
         return {name: part for name, part in self if isinstance(part, Estimator)}
+
+    def instead_of_stress(self) -> str:
+        """What it predicts, if that is something else."""
+        return next((c.predicts for c in self.cards().values() if c.predicts != STRESS), "")
 
     def cards(self) -> dict[str, Card]:
         return {name: part.card for name, part in self.parts().items() if part.card}

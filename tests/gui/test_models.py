@@ -2,7 +2,11 @@ import psutil
 import pytest
 
 from gui.models.screen import ModelsScreen
+from processing.learning.model import TrainedModel
+from processing.model_set import load_models
+from study.documents import write_document
 from study.folder import Setup, Study
+from tests.answering import watching
 from tests.gui.annotating import dialog
 from tests.gui.user import PHOTOGRAPHING
 from tests.rehearsed import TOML
@@ -63,6 +67,30 @@ def test_train_read_the_report_and_use_the_model(open_app, study, shared, size, 
     user.until_seen("reads ecg or rr")
     user.look_at("models-missing-channel")
     assert not study.sessions()
+    assert not user.clipped
+
+
+def test_an_answer_can_be_the_label_but_its_model_scores_no_session(open_app, study):
+    watching(study, "P1", ["Fear"], [23], 0)
+    user = open_app(study, monitors=1, size=(1366, 768))
+    voice = load_models().voice
+    voice.card.predicts = "answers to arousal"
+    write_document(study.models_folder / "aroused.model", TrainedModel(voice=voice))
+    screen = open_models(user)
+    user.click("Options")
+    box = dialog(user).target
+    user.until(lambda: box.count() == 5)
+    box.setCurrentText("The answer to emotion: Fear against the rest")
+    user.look_at("models-answer", screen.options)
+    assert screen.options.options().label == "emotion=Fear"
+    user.press("Return")
+    user.focus(user.window)
+    screen.table.show_items(screen.table.items, 1)
+    user.until_seen("It predicts answers to arousal, not stress.")
+    user.click("Use in sessions")
+    user.until_seen("cannot give predicted stress")
+    user.look_at("models-answer-refused")
+    assert Study(study.folder).live_model_file is None
     assert not user.clipped
 
 

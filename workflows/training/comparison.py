@@ -44,15 +44,13 @@ class Comparison:
             relative=any(m.relative for m in [self.chosen, *self.headline])
         )
 
-    def estimator(self, channels: Sequence[str] | None, *, simulated: bool) -> Estimator:
+    def estimator(self, channels: Sequence[str] | None, **about: object) -> Estimator:
         examples, verdict = self.examples[self.scorable], self.verdicts[self.chosen]
         estimator = Fitter(examples).fit(self.chosen)
         if channels is None:
             channels = [" or ".join(need) for need in body.channels_for(estimator.features)]
         facts = {"method": self.chosen.title(), "learned_from": self.labels, "channels": channels}
-        card = card_for(
-            examples, verdict, self.verdicts[Method(CONSTANT)], simulated=simulated, **facts
-        )
+        card = card_for(examples, verdict, self.verdicts[Method(CONSTANT)], **facts, **about)
         return estimator.model_copy(update={"card": card, "spread": verdict.points / 100})
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -40,11 +40,21 @@ _LEARNED = [Method(name) for name in FUSION_LEARNERS]
 class _Parts:
     body: tuple[Examples, Method]
     voice: tuple[Examples, Method]
-    windows: Examples  # of the body, each with fresh speech
+    windows: Examples  # of the body, each with speech to pair it with
     utterances: Examples  # of the same sessions
+    by_trial: bool  # they are paired by the answer that they share, and not by time
+
+    @cached_property
+    def rows(self) -> Examples:
+        """What is judged: each window, or each trial's first standing for the trial."""
+        firsts = np.unique(self.windows.occasions, return_index=True)[1]
+        return self.windows[np.isin(np.arange(len(self.windows)), firsts) | (not self.by_trial)]
+
+    def rows_of(self, people: Collection[str]) -> Examples:
+        return self.rows[np.isin(self.rows.people, list(people))]
 
     def predicted(self, people: Collection[str], unseen: Collection[str] = ()) -> Floats:
-        """Body and voice for these people's windows, by models without them or `unseen`."""
+        """Body and voice for these people's rows, by models without them or `unseen`."""
         windows, utterances = (
             e[np.isin(e.people, list(people))] for e in (self.windows, self.utterances)
         )
@@ -52,12 +62,16 @@ class _Parts:
             Fitter(examples[~np.isin(examples.people, [*people, *unseen])]).predict(method, targets)
             for (examples, method), targets in ((self.body, windows), (self.voice, utterances))
         )
+        if self.by_trial:
+            parts = (windows.occasions, body), (utterances.occasions, voice)
+            trials = self.rows_of(people).occasions
+            return np.array([[values[of == t].mean() for of, values in parts] for t in trials])
         heard = _recent(windows, utterances, 100 * voice)
         spoken = [recent.estimate.stress / 100 if recent else np.nan for recent in heard]
         return np.column_stack([body, spoken])
 
     def out_of_fold(self, unseen: Collection[str], folds: int) -> Examples:
-        windows = self.windows[~np.isin(self.windows.people, list(unseen))]
+        windows = self.rows[~np.isin(self.rows.people, list(unseen))]
         values = np.empty((len(windows), 2))
         for fold in windows.person_folds(folds):
             values[fold] = self.predicted(set(windows.people[fold]), unseen)
@@ -71,15 +85,22 @@ def compare_fusions(
     chosen: str,
     jobs: int | None,
     progress: Progress,
+    *,
+    by_trial: bool,
 ) -> Comparison:
     """Its examples are out-of-fold predictions, which is what the kept fusion is fitted to."""
     windows = body.examples[body.scorable]
     utterances = utterances[utterances.scorable(relative=voice.chosen.relative)]
-    heard = _recent(windows, utterances, np.zeros(len(utterances)))
-    windows = windows[np.array([bool(recent and recent.freshness == 1) for recent in heard])]
-    check_enough(windows, "minutes with both body and voice", relative=False)
+    if by_trial:
+        windows = windows[np.isin(windows.occasions, utterances.occasions)]
+    else:
+        heard = _recent(windows, utterances, np.zeros(len(utterances)))
+        windows = windows[np.array([bool(recent and recent.freshness == 1) for recent in heard])]
+    what = f"{'trials' if by_trial else 'minutes'} with both body and voice"
+    check_enough(windows, what, relative=False)
     bodily, vocal = ((part.examples[part.scorable], part.chosen) for part in (body, voice))
-    parts = _Parts(bodily, vocal, windows, utterances)
+    parts = _Parts(bodily, vocal, windows, utterances, by_trial)
+    windows = parts.rows
     folds = windows.person_folds(fold_count(windows))
     tasks = [partial(_fold_predictions, parts, set(windows.people[fold])) for fold in folds]
     methods = [*CONSTANTS, *_FIXED, *_LEARNED]
@@ -99,10 +120,7 @@ def compare_fusions(
 def _fold_predictions(parts: _Parts, held_out: set[str]) -> list[Floats]:
     """The fusion learns from predictions in which the held-out people had no part at all."""
     training, values = parts.out_of_fold(held_out, _INNER_FOLDS), parts.predicted(held_out)
-    others, fitter = (
-        _paired(parts.windows[np.isin(parts.windows.people, list(held_out))], values),
-        Fitter(training),
-    )
+    others, fitter = _paired(parts.rows_of(held_out), values), Fitter(training)
     errors = np.average(
         (training.values.T - training.labels) ** 2, axis=1, weights=training.weights
     )

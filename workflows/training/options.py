@@ -30,6 +30,7 @@ class Options(BaseModel):
     fusion: str = "weighted-average"
     quick: bool = False  # compare that one with the constants only
     voice_labels: str = ""  # annotations where there are some, unless this says otherwise
+    label: str = ""  # QUESTION or QUESTION=OPTION,OPTION: an answer to learn in place of stress
     label_column: str = ""
     label_range: tuple[float, float] | None = None
     rehearsals: bool = False
@@ -44,4 +45,11 @@ class Options(BaseModel):
                 raise StresslabError(f'"{value}" is no {what}; choose from {choices}.')
         if self.selection and self.learner == methods.DEFAULT:
             raise StresslabError("The default chooses its own features; name a learner as well.")
+        if self.label and self.voice_labels == "annotations":
+            raise StresslabError("An answer labels the voice too; leave out annotators’ ratings.")
+        if self.label and not (self.source / "study.json").is_file():
+            raise StresslabError(
+                f"{self.source} is not a study, so it has no answers; give a study, or name a"
+                " column of the table with --label-column."
+            )
         return self

@@ -1,6 +1,8 @@
 """The examples in one recording, given its labelled phases."""
 
 import itertools
+import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -10,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from processing.baselines import WINDOW_S, Rest
+from processing.baselines import SHORTEST_BASELINE_S, WINDOW_S, Rest
 from processing.body_scoring import BodyScorer, mean_features
 from processing.features import body
 from processing.features.voice import VoiceUnavailableError
@@ -22,6 +24,8 @@ from study.recording import Recording
 from study.signals import Floats, Span
 
 _SLACK_S = 0.05  # a step of a minute is logged as a hair less
+# Ranges, spreads and spectra depend on a window's length, so a short one has only these.
+_OF_ANY_LENGTH = re.compile("_(mean|median|rmssd|sdsd|cvsd|sd1_ms|pnn|rate_per_min)")
 
 
 @dataclass(frozen=True)
@@ -30,9 +34,10 @@ class Phase:
     task: str
     label: float  # from 0 to 1
     stretches: Sequence[Span]
+    trial: str = ""  # the same for the phases that share one answer
 
     def example(self, path: Path, end_s: float, values: Floats, resting: Floats | None) -> Example:
-        occasion = f"{path} {self.person} {self.stretches[0][0]}"
+        occasion = f"{path} {self.person} {self.trial or self.stretches[0][0]}"
         resting = np.full(len(values), np.nan) if resting is None else resting
         return Example(
             self.person, self.task, occasion, self.label, values, resting, str(path), end_s
@@ -80,14 +85,16 @@ def examples_in(recording: Recording, phases: Sequence[Phase], resting: Resting 
     )
     for phase in phases:
         example = partial(phase.example, recording.path)
-        for end_s in _window_ends_s(phase) if names else ():
-            if (values := bodily.features_at(end_s, names)) is not Reason.MOVING:
+        for end_s, length_s in _windows(phase) if names else ():
+            scorer, read = bodily, names
+            if length_s < WINDOW_S:
+                scorer = BodyScorer(recording, window_s=length_s)
+                read = list(filter(_OF_ANY_LENGTH.search, names))
+            if (values := scorer.features_at(end_s, read)) is not Reason.MOVING:
                 own = (
-                    resting[0]
-                    if resting
-                    else _in_place(bodily.resting_features(end_s, names), names)
+                    resting[0] if resting else _in_place(scorer.resting_features(end_s, read), read)
                 )
-                found.body.append(example(end_s, _in_place(values, names), own))
+                found.body.append(example(end_s, _in_place(values, read), own))
         try:
             for spoken in _spoken_in(phase, vocal):
                 usual = resting[1] if resting else vocal.baseline_at(spoken.end_s, spoken.known_s)
@@ -111,10 +118,23 @@ def _spoken_in(phase: Phase, vocal: VoiceScorer) -> Iterator[Spoken]:
             yield from itertools.islice((s for s in latest_first if s.values is not None), 1)
 
 
-def _window_ends_s(phase: Phase) -> Iterator[float]:
-    """No window straddles two steps, or a pause."""
+def _windows(phase: Phase) -> Iterator[tuple[float, float]]:
+    """Each one's end and length. None straddles two steps, or a pause.
+
+    A model of stress is given whole minutes live, so it learns from no other. One of answers is
+    not, and a clip may be short or have its point at the end, so there the windows cover it all.
+    """
     for start_s, end_s in phase.stretches:
-        yield from np.arange(start_s + WINDOW_S, end_s + _SLACK_S, body.STEP_S).tolist()
+        spare_s = end_s - start_s - WINDOW_S
+        if not phase.trial:
+            ends_s = np.arange(start_s + WINDOW_S, end_s + _SLACK_S, body.STEP_S)
+            yield from ((time_s, WINDOW_S) for time_s in ends_s.tolist())
+        elif spare_s > -_SLACK_S:
+            count = 1 + math.ceil(max(0, spare_s - 1) / body.STEP_S)
+            ends_s = np.linspace(start_s + WINDOW_S, end_s, count)
+            yield from ((time_s, WINDOW_S) for time_s in ends_s.tolist())
+        elif end_s - start_s > SHORTEST_BASELINE_S - _SLACK_S:
+            yield end_s, end_s - start_s
 
 
 def _in_place(values: Floats | Reason | None, names: Sequence[str]) -> Floats:

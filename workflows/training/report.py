@@ -21,6 +21,10 @@ _HOW_TO_READ = (
     " a method that beats the constant beyond chance. Among so many methods the best owes part of"
     " its lead to luck, so the model's method is named before any is judged."
 )
+_BALANCED = (
+    " Both sides weigh the same, in learning and in judging, however rare one is. So the constant"
+    " is 50, and a prediction is not the chance of that answer."
+)
 
 
 def blocks(training: Training) -> Iterator[Block]:
@@ -29,13 +33,15 @@ def blocks(training: Training) -> Iterator[Block]:
         yield "SIMULATED: rehearsals are among the data, so these figures say nothing about people."
     if training.options.shuffle is not None:
         yield "The labels were SHUFFLED. No method should beat the constant, and no model was kept."
+    if target := training.target:
+        yield f"This model predicts {target.title}, not stress." + _BALANCED * bool(target.chosen)
     for part, comparison in training.parts.items():
         yield f"{part.capitalize()}: {answer(comparison)}"
     yield from training.notes
     yield _HOW_TO_READ
     for part, comparison in training.parts.items():
         yield Heading(part.capitalize())
-        yield _about(comparison, _UNITS[part])
+        yield _about(comparison, "trial" if target and part == "fusion" else _UNITS[part])
         yield _headline(comparison)
         yield from _remarks(comparison)
         yield Plot(

@@ -3,7 +3,7 @@
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -14,26 +14,25 @@ from processing.speech import RATE_HZ
 from processing.voice_scoring import VoiceScorer, measured
 from study.annotation.project import Project
 from study.annotation.records import Track, Turn
+from study.answers import answers_of, standing
 from study.audio import resampled
 from study.errors import StresslabError
 from study.folder import PROJECT_FILE, Study
+from study.participant import Participant
 from study.recording import Recording
 from study.session.corrected import CorrectedSession
 from study.signals import Floats
 from workflows.annotation.results import results_of
 from workflows.annotation.usable import usable_for
-from workflows.eligibility import eligible_sessions
 from workflows.training.phases import Found, Phase, examples_in
+from workflows.training.target import Target
 
 
-def session_tasks(study: Study, *, rehearsals: bool) -> tuple[list[Callable[[], Found]], list[str]]:
-    """One for each session that may be learned from; and why the others may not."""
-    eligible = eligible_sessions(study, "training", rehearsals=rehearsals)
-    tasks: list[Callable[[], Found]] = [
-        partial(_from_session, path, person.code, rehearsals)
-        for path, person in eligible.people.items()
-    ]
-    return tasks, eligible.notes
+def session_tasks(
+    people: Mapping[Path, Participant], target: Target | None, *, rehearsals: bool
+) -> list[Callable[[], Found]]:
+    """With no target, the label is stress."""
+    return [partial(_from_session, path, p.code, target, rehearsals) for path, p in people.items()]
 
 
 def annotation_tasks(
@@ -56,12 +55,13 @@ def annotation_tasks(
     return tasks, f"annotators’ ratings of {results.scale.name}"
 
 
-def _from_session(path: Path, person: str, rehearsals: bool) -> Found:
+def _from_session(path: Path, person: str, target: Target | None, rehearsals: bool) -> Found:
     try:
         with CorrectedSession(path) as session:
             if "simulated" in session.origins() and not rehearsals:
                 return Found(notes=["Simulated sessions were left out."])
-            found = examples_in(session.as_live(), list(_phases(session, person)), None)
+            phases = _trials(session, person, target) if target else _phases(session, person)
+            found = examples_in(session.as_live(), list(phases), None)
             found.simulated |= session.header.rehearsal
             found.has_imported_labels = any(
                 step.stress is None and step.label is not None for step in session.steps()
@@ -81,6 +81,16 @@ def _phases(session: Recording, person: str) -> Iterator[Phase]:
             stretches = [(max(a, until_s), b) for a, b in stretches if b > until_s]
         if label is not None and stretches and step.condition != "exercise":
             yield Phase(person, step.name, label, stretches)
+
+
+def _trials(session: CorrectedSession, person: str, target: Target) -> Iterator[Phase]:
+    """The steps that one answer describes are one trial, and its task is the step that asked."""
+    steps = session.steps()
+    for (number, _), answer in standing(answers_of(session)).items():
+        step, label = steps[number - 1], target.label_of(answer)
+        if label is not None and not step.baseline and step.condition != "exercise":
+            stretches = step.stretches(session.end_s())
+            yield Phase(person, answer.step, label, stretches, f"trial {answer.step_number}")
 
 
 def _from_turns(study: Study, track: Track, turns: Sequence[tuple[Turn, float]]) -> Found:

@@ -11,9 +11,10 @@ from processing.features import body, voice
 from processing.learning import methods
 from processing.learning.examples import Examples
 from processing.learning.methods import DEFAULT, Method
-from processing.learning.model import TrainedModel
+from processing.learning.model import STRESS, TrainedModel
 from study.errors import StresslabError
 from study.folder import Study
+from workflows.eligibility import eligible_sessions
 from workflows.parallel import in_parallel
 from workflows.progress import Progress, part_of, unwatched
 from workflows.training import labels_file, study_examples
@@ -27,6 +28,7 @@ from workflows.training.comparison import (
 from workflows.training.fusion import compare_fusions
 from workflows.training.options import MODALITIES, Options
 from workflows.training.phases import Found
+from workflows.training.target import Target, target_named
 
 
 @dataclass
@@ -34,6 +36,7 @@ class Training:
     name: str
     options: Options
     simulated: bool = False
+    target: Target | None = None  # with none, it is stress
     parts: dict[str, Comparison] = field(default_factory=dict)  # body, voice and fusion
     notes: list[str] = field(default_factory=list)
 
@@ -46,10 +49,12 @@ class Training:
             self.notes.append(str(error))
 
     def model(self) -> TrainedModel:
-        fitted = {}
+        fitted, predicts = {}, self.target.title if self.target else STRESS
         for part, comparison in self.parts.items():
             channels = {"body": None, "voice": ["audio"], "fusion": []}[part]
-            fitted[part] = comparison.estimator(channels, simulated=self.simulated)
+            fitted[part] = comparison.estimator(
+                channels, simulated=self.simulated, predicts=predicts
+            )
         return TrainedModel.model_validate(fitted)
 
 
@@ -59,22 +64,27 @@ class _Gathered:
     labels: str
     annotated: Found = field(default_factory=Found)
     annotations: str = ""
+    target: Target | None = None
 
 
 def train(options: Options, progress: Progress = unwatched) -> Training:
     gathered = _gather(options.checked(), part_of(progress, 0, 0.35))
-    found, annotated = gathered.found, gathered.annotated
+    found, annotated, target = gathered.found, gathered.annotated, gathered.target
     source = options.source.resolve()
     name = source.name if source.is_dir() else source.parent.name
     training = Training(
-        name, options, found.simulated or annotated.simulated, notes=found.notes + annotated.notes
+        name,
+        options,
+        found.simulated or annotated.simulated,
+        target,
+        notes=found.notes + annotated.notes,
     )
     parts, voice_names = (
         training.parts,
         voice.functional_names() if found.voice or annotated.voice else [],
     )
     windows, utterances, turns = (
-        Examples.of(names, rows)
+        Examples.of(names, rows, balanced=bool(target and target.chosen))
         for names, rows in (
             (body.SUPPORTED, found.body),
             (voice_names, found.voice),
@@ -114,6 +124,7 @@ def train(options: Options, progress: Progress = unwatched) -> Training:
                 options.fusion,
                 options.jobs,
                 part_of(progress, 0.95, 1),
+                by_trial=target is not None,
             )
     return training
 
@@ -128,9 +139,16 @@ def _gather(options: Options, progress: Progress) -> _Gathered:
     source = options.source
     if (source / "study.json").is_file():
         study, rehearsals = Study(source), options.rehearsals
-        sessions, notes = study_examples.session_tasks(study, rehearsals=rehearsals)
+        eligible = eligible_sessions(study, "training", rehearsals=rehearsals)
+        try:
+            target = target_named(options.label, eligible.people) if options.label else None
+        except StresslabError as error:  # it may be in a session that was left out
+            raise StresslabError(" ".join([str(error), *eligible.notes])) from error
+        sessions = study_examples.session_tasks(eligible.people, target, rehearsals=rehearsals)
         found = run(sessions, part_of(progress, 0, 0.8))
-        found.notes += notes
+        found.notes += eligible.notes
+        if target:
+            return _Gathered(found, target.title, target=target)
         imported = ", or imported labels where there are none" * found.has_imported_labels
         gathered = _Gathered(found, f"self-reports of stress{imported}")
         if options.voice_labels != "self-reports":
@@ -153,7 +171,7 @@ def _gather(options: Options, progress: Progress) -> _Gathered:
 
 
 def _body(examples: Examples, labels: str, options: Options, progress: Progress) -> Comparison:
-    what = "whole minutes of clean body signals"
+    what = f"{'steps' if options.label else 'whole minutes'} of clean body signals"
     check_enough(examples, what, relative=False)
     present = tuple(m for m in MODALITIES if m in body.modalities_of(examples.known_names()))
     if lacking := set(options.modalities) - set(present):

@@ -9,8 +9,9 @@ from study.errors import StresslabError
 from tests.annotating import rate_all, staff, take_in
 from tests.signals import breathing_heart, intervals_of, recording_of
 from tests.voices import clips_of
+from workflows import pages
 from workflows.annotation.editing import TurnEditor
-from workflows.training import rendering, report
+from workflows.training import report
 from workflows.training.labels_file import read_labels
 from workflows.training.options import Options
 from workflows.training.train import train
@@ -75,7 +76,7 @@ def test_with_shuffled_labels_no_method_beats_the_constant(shared):
     comparison = training.parts["body"]
     assert len(comparison.verdicts) > 90
     assert not [method for method, verdict in comparison.verdicts.items() if verdict.beats_constant]
-    assert "does NOT beat" in rendering.as_text(report.blocks(training))
+    assert "does NOT beat" in pages.as_text(report.blocks(training))
     # The paper's split, which does leak, finds something in the same nonsense.
     assert comparison.paper_split[
         Method("forest", ("heart", "breathing"), relative=True)
@@ -85,7 +86,7 @@ def test_with_shuffled_labels_no_method_beats_the_constant(shared):
 def test_a_name_in_the_labels_stays_text_in_the_report(shared, tmp_path):
     table, path = labels_for(shared, tmp_path, 7)
     table.replace({"subject": {"e00": "<script>"}}).to_csv(path)
-    page = rendering.as_html(report.blocks(train(Options(source=path, quick=True, jobs=1))))
+    page = pages.as_html("", report.blocks(train(Options(source=path, quick=True, jobs=1))))
     assert "&lt;script&gt;" in page
     assert "<script>" not in page
 

@@ -5,9 +5,10 @@ from study.documents import write_document
 from study.errors import StresslabError
 from study.session.reader import Session
 from tests.rehearsed import rehearsal
+from workflows import pages
 from workflows.models import use_model
 from workflows.score import score_recording
-from workflows.training import rendering, report
+from workflows.training import report
 from workflows.training.options import Options
 from workflows.training.train import train
 
@@ -33,7 +34,7 @@ def test_the_full_vest_and_a_trained_fusion_from_rehearsals_to_a_live_session(st
     assert speaking[0] != silent[0]
     assert set(training.parts["voice"].examples.tasks) == {"story", "day"}
     assert set(training.parts["fusion"].examples.tasks) == {"story", "day"}
-    text = rendering.as_text(report.blocks(training))
+    text = pages.as_text(report.blocks(training))
     for words in (
         "SIMULATED",
         "Random forest, heart + breathing, less",
