@@ -1,8 +1,10 @@
 """`stresslab features`"""
 
-from collections.abc import Sequence
+import csv
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
@@ -18,22 +20,38 @@ def features(
         typer.Option(
             "--set",
             help="paper: ECG, breathing and motion, every 30 s. egemaps: the voice, for each turn."
-            " lld: its low-level descriptors, every 10 ms.",
+            " lld: its low-level descriptors, every 10 ms. wemac-spectral, wemac-egemaps and"
+            " wemac-compare: 38, 88 and 6,373 measures of the voice, for each second.",
         ),
     ] = "paper",
     jobs: Jobs = None,
 ) -> None:
     """Print features as CSV. A cell is empty where its feature is undefined."""
-    from workflows.features import feature_cells, feature_set
+    from workflows.features import feature_set, write_features
     from workflows.parallel import in_parallel
 
-    names = feature_set(set_name).names()
-    results = in_parallel([partial(feature_cells, Path(r), set_name) for r in recordings], jobs)
+    chosen = feature_set(set_name)
+    columns = ["time_s", *chosen.facts, *chosen.names()]
+    # Rows wait on the disk: they may not fit in memory, and a bad file must print none.
+    with TemporaryDirectory() as folder:
+        tables = [Path(folder, str(number)) for number in range(len(recordings))]
+        tasks = [
+            partial(write_features, Path(name), set_name, table)
+            for name, table in zip(recordings, tables, strict=True)
+        ]
+        results = zip(tables, in_parallel(tasks, jobs), strict=True)
 
-    def rows_of(_name: str) -> list[Sequence[object]]:
-        if isinstance(result := next(results), StresslabError):
-            raise result
-        tell("\n".join(result[1]))
-        return result[0]
+        def rows_of(_name: str) -> Iterator[list[str]]:
+            table, result = next(results)
+            if isinstance(result, StresslabError):
+                raise result
+            tell("\n".join(result))
+            return _taken_from(table)
 
-    print_rows(recordings, ["time_s", *names], rows_of)
+        print_rows(recordings, columns, rows_of)
+
+
+def _taken_from(table: Path) -> Iterator[list[str]]:
+    with table.open(encoding="utf-8", newline="") as file:
+        yield from csv.reader(file)
+    table.unlink()

@@ -69,7 +69,7 @@ def print_table(
 
 
 def print_rows(
-    names: list[str], columns: Sequence[str], rows_of: Callable[[str], list[Sequence[object]]]
+    names: list[str], columns: Sequence[str], rows_of: Callable[[str], Iterable[Sequence[object]]]
 ) -> None:
     """One CSV table for all the recordings. A bad one is named, and the others still go out."""
     table = csv.writer(sys.stdout, lineterminator="\n")
@@ -79,12 +79,13 @@ def print_rows(
             progress(index / len(names))
             try:
                 shown = _as_text(name)
-                rows = [[shown, *row] for row in rows_of(name)]
+                rows = rows_of(name)
             except StresslabError as error:
                 tell(str(error))
                 failed = True
             else:
-                table.writerows(header + rows)
+                table.writerows(header)
+                table.writerows([shown, *row] for row in rows)
                 header = []
     if failed:
         raise typer.Exit(1)

@@ -1,23 +1,37 @@
 """Tables of features for other programs. A new set is a function and a line in `SETS`."""
 
+import csv
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from processing.baselines import WINDOW_S
-from processing.features import body, voice
+from processing.features import body, spectral, voice
+from processing.features.seconds import prepared
 from processing.speech import RATE_HZ
-from study.audio import audio_rate_hz, gapless, resampled
+from study.audio import audio_in, audio_rate_hz, gapless, resampled
+from study.documents import cannot_write
 from study.errors import StresslabError
 from study.formats import open_recording
 from study.recording import Recording
 from study.signals import Floats, Samples
+from study.text import as_text
 from workflows.describe import cautions
 
-Rows = Iterator[tuple[float, Floats]]  # each with the time at which its stretch ends
+
+class Measured(NamedTuple):
+    end_s: float
+    values: Floats
+    facts: tuple[str | int | None, ...] = ()  # those that its set names
+
+
+Rows = Iterator[Measured]
+_OF_A_SECOND = "step", "attempt", "speech"
 
 
 def _body_rows(recording: Recording) -> Rows:
@@ -28,16 +42,20 @@ def _body_rows(recording: Recording) -> Rows:
     if recording.end_s() < WINDOW_S - 0.01:
         raise StresslabError(f"{recording.path} is shorter than one window of {WINDOW_S:g} s.")
     for end_s in np.arange(WINDOW_S, recording.end_s() + 0.01, body.STEP_S).tolist():
-        yield end_s, body.Window(recording, end_s - WINDOW_S, end_s).values(body.NAMES)
+        yield Measured(end_s, body.Window(recording, end_s - WINDOW_S, end_s).values(body.NAMES))
+
+
+def _with_sound(recording: Recording) -> Path:
+    if "audio" not in recording.streams():
+        raise StresslabError(f"{recording.path} has no audio; give a sound file or a session.")
+    return recording.path
 
 
 def _turns(recording: Recording) -> Iterator[tuple[float, Samples]]:
     """Each one's start, and its sound."""
     from workflows.annotation.cutting import find_turns  # a body's features need none of this
 
-    if "audio" not in recording.streams():
-        raise StresslabError(f"{recording.path} has no audio; give a sound file or a session.")
-    for start_s, end_s, _ in find_turns(recording.path):
+    for start_s, end_s, _ in find_turns(_with_sound(recording)):
         blocks = resampled(
             gapless(recording, start_s, end_s, 30), audio_rate_hz(recording), RATE_HZ
         )
@@ -46,25 +64,43 @@ def _turns(recording: Recording) -> Iterator[tuple[float, Samples]]:
 
 def _functional_rows(recording: Recording) -> Rows:
     for start_s, samples in _turns(recording):
-        yield start_s + len(samples) / RATE_HZ, voice.functionals(samples)
+        yield Measured(start_s + len(samples) / RATE_HZ, voice.functionals(samples))
 
 
 def _descriptor_rows(recording: Recording) -> Rows:
     for start_s, samples in _turns(recording):
         for index, row in enumerate(voice.descriptors(samples)):
-            yield start_s + (index + 2) * voice.DESCRIPTOR_STEP_S, row
+            yield Measured(start_s + (index + 2) * voice.DESCRIPTOR_STEP_S, row)
+
+
+def _second_rows(measure: Callable[[Samples], Iterable[Floats]], recording: Recording) -> Rows:
+    for audio, start_s, samples, is_speech in prepared(audio_in(_with_sound(recording))):
+        step = (audio.step.name, audio.step.attempt) if audio.step else (None, None)
+        for index, values in enumerate(measure(samples)):
+            yield Measured(start_s + index + 1, values, (*step, int(is_speech[index])))
 
 
 @dataclass(frozen=True)
 class FeatureSet:
     names: Callable[[], Sequence[str]]
     rows: Callable[[Recording], Rows]
+    facts: tuple[str, ...] = ()
+
+
+def _smile_by_second(family: str) -> FeatureSet:
+    rows = partial(_second_rows, partial(map, partial(voice.functionals, family=family)))
+    return FeatureSet(partial(voice.functional_names, family), rows, _OF_A_SECOND)
 
 
 SETS = {
     "paper": FeatureSet(lambda: body.NAMES, _body_rows),
     "egemaps": FeatureSet(voice.functional_names, _functional_rows),
     "lld": FeatureSet(voice.descriptor_names, _descriptor_rows),
+    "wemac-spectral": FeatureSet(
+        lambda: spectral.NAMES, partial(_second_rows, spectral.spectral_features), _OF_A_SECOND
+    ),
+    "wemac-egemaps": _smile_by_second(voice.EGEMAPS),
+    "wemac-compare": _smile_by_second(voice.COMPARE),
 }
 
 
@@ -74,18 +110,18 @@ def feature_set(name: str) -> FeatureSet:
     return SETS[name.lower()]
 
 
-def feature_cells(
-    path: Path, set_name: str
-) -> tuple[list[Sequence[object]], list[str]] | StresslabError:
-    """The rows and the cautions. An error is returned, so that it stops no other file's process."""
+def write_features(path: Path, set_name: str, table: Path) -> list[str] | StresslabError:
+    """Gives the cautions. An error is returned, so that it stops no other file's process."""
     try:
-        with open_recording(path) as recording:
-            rows = feature_set(set_name).rows(recording)
-            return [
-                [round(time_s, 3), *map(_cell, row.tolist())] for time_s, row in rows
-            ], cautions(recording)
+        with open_recording(path) as recording, table.open("w", -1, "utf-8", newline="") as file:
+            for end_s, values, facts in feature_set(set_name).rows(recording):
+                words = (as_text(fact) if isinstance(fact, str) else fact for fact in facts)
+                csv.writer(file).writerow([round(end_s, 3), *words, *map(_cell, values.tolist())])
+            return cautions(recording)
     except StresslabError as error:
         return error
+    except OSError as error:
+        return cannot_write(table.parent, error)
 
 
 def _cell(value: float) -> str:

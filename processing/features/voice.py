@@ -1,4 +1,7 @@
-"""eGeMAPS (Eyben et al. 2016), by openSMILE, whose licence allows non-commercial research only."""
+"""eGeMAPS (Eyben et al. 2016) and ComParE 2016, by openSMILE.
+
+Its licence allows non-commercial research only.
+"""
 
 import warnings
 from collections.abc import Sequence
@@ -12,6 +15,7 @@ from study.errors import StresslabError
 from study.signals import Floats, Samples
 
 DESCRIPTOR_STEP_S = 0.01
+EGEMAPS, COMPARE = "eGeMAPSv02", "ComParE_2016"
 _LEVEL = "equivalentSoundLevel_dBp"
 _STEADIEST_VOICE = 0.005  # a beep passes for speech at first, but its pitch never wavers this much
 _USUAL_RMS = 0.05
@@ -22,11 +26,11 @@ class VoiceUnavailableError(StresslabError):
 
 
 @cache
-def _extractor(level: str) -> Any:
+def _extractor(level: str, family: str) -> Any:
     try:
         import opensmile
 
-        smile = opensmile.Smile(opensmile.FeatureSet.eGeMAPSv02, opensmile.FeatureLevel[level])
+        smile = opensmile.Smile(opensmile.FeatureSet[family], opensmile.FeatureLevel[level])
     except (ImportError, OSError, UnicodeError) as error:
         return VoiceUnavailableError(
             f"Voice cannot be analysed, since openSMILE does not load ({error}); install Stresslab"
@@ -35,14 +39,14 @@ def _extractor(level: str) -> Any:
     return smile
 
 
-def _smile(level: str) -> Any:
-    if isinstance(smile := _extractor(level), StresslabError):
+def _smile(level: str, family: str = EGEMAPS) -> Any:
+    if isinstance(smile := _extractor(level, family), StresslabError):
         raise smile
     return smile
 
 
-def functional_names() -> list[str]:
-    return list(_smile("Functionals").feature_names)
+def functional_names(family: str = EGEMAPS) -> list[str]:
+    return list(_smile("Functionals", family).feature_names)
 
 
 def places_of(names: Sequence[str]) -> list[int]:
@@ -58,9 +62,9 @@ def descriptor_names() -> list[str]:
     return list(_smile("LowLevelDescriptors").feature_names)
 
 
-def functionals(samples: Samples) -> Floats:
-    """The 88, of sound at RATE_HZ. All are NaN for under 60 ms of it."""
-    return _analysed("Functionals", samples).ravel()
+def functionals(samples: Samples, family: str = EGEMAPS) -> Floats:
+    """The 88, or ComParE's 6,373, of sound at RATE_HZ. All are NaN for under 60 ms of it."""
+    return _analysed("Functionals", samples, family).ravel()
 
 
 def descriptors(samples: Samples) -> Floats:
@@ -85,8 +89,8 @@ def voiced_s(values: Floats, length_s: float) -> float:
     return float(length_s * named["VoicedSegmentsPerSec"] * named["MeanVoicedSegmentLengthSec"])
 
 
-def _analysed(level: str, samples: Samples) -> Floats:
-    smile = _smile(level)
+def _analysed(level: str, samples: Samples, family: str = EGEMAPS) -> Floats:
+    smile = _smile(level, family)
     with warnings.catch_warnings(action="ignore"):  # that a sound is too short, which NaN says
         # openSMILE turns samples into 16-bit integers, where exactly 1 would wrap round to -1.
         return np.array(smile(samples.clip(-1, 32767 / 32768), RATE_HZ)[0].T, np.float64)
