@@ -16,6 +16,9 @@ def export(
     voice_features: Annotated[
         bool, typer.Option("--voice-features", help="Add measures of the voice, with no sound.")
     ] = False,
+    compare_features: Annotated[
+        bool, typer.Option("--compare-features", help="Add ComParE’s 6,373 for each second.")
+    ] = False,
     notes: Annotated[bool, typer.Option("--notes", help="Add what was typed freely.")] = False,
     dates: Annotated[bool, typer.Option("--dates", help="Add real dates and times.")] = False,
     in_house: Annotated[
@@ -34,6 +37,7 @@ def export(
     asked = Included(
         voice=voice,
         voice_features=voice_features,
+        compare_features=compare_features,
         notes=notes,
         dates=dates,
         in_house=in_house,

@@ -12,7 +12,8 @@ from workflows.sharing import Included
 _EXTRAS = {
     "voice": ("The voice", "People can be recognised by it, and by what they say"),
     "voice_features": ("Measures of the voice", "Pitch, loudness and the like, with no words"),
-    "notes": ("Typed notes", "May hold names, medication and the operator"),
+    "compare_features": ("ComParE’s measures of the voice", "6,373 for each second: a large table"),
+    "notes": ("Notes and typed answers", "May hold names, medication and the operator"),
     "dates": ("Real dates and times", "Show who came when, to anyone with the lab’s diary"),
     "in_house": ("People who did not agree to sharing", "For your own lab only: never pass it on"),
     "rehearsals": ("Rehearsals", "Made-up data, marked as simulated"),

@@ -13,6 +13,7 @@ import numpy as np
 
 from study.documents import read_document
 from study.errors import StresslabError
+from study.formats.bids_answers import AnswerRow, DialRow
 from study.formats.bids_events import (
     KIND,
     EventRow,
@@ -80,7 +81,11 @@ class BidsSource(Source):
         facts = read_document(sidecar, _SessionSidecar, _LARGEST_SIDECAR_BYTES).stresslab
         self.files.append(sidecar)
         trials = self._rows(f"{stem}_acq-trials_beh.tsv", TrialRow)
-        self.events = events_of(read_rows(self.files[0], EventRow), trials)
+        answers = [
+            *(row.placed("dial") for row in self._rows(f"{stem}_acq-dial_beh.tsv", DialRow)),
+            *(row.placed("answer") for row in self._rows(f"{stem}_acq-answers_beh.tsv", AnswerRow)),
+        ]
+        self.events = events_of(read_rows(self.files[0], EventRow), trials, answers)
         self._take_details(facts, subject, visit)
         self._signals: list[tuple[Path, SignalSidecar]] = []
         for name in facts.files:

@@ -3,7 +3,7 @@
 import csv
 import io
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Any, Self, TypeVar
@@ -11,19 +11,21 @@ from typing import Annotated, Any, Self, TypeVar
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from study.events import BaselineRole, Condition, Event
-from study.formats.bids_layout import EVENT_DETAILS, MISSING, TRIAL_DETAILS, unescaped
+from study.formats.bids_layout import EVENT_DETAILS, MISSING, TRIAL_DETAILS, parted, unescaped
 from study.formats.source import LONGEST_RECORDING_S, damaged
 from study.text import read_bytes
 
 KIND = "BIDS file"
 _LARGEST_BYTES = 20_000_000
 _STEP_FIELDS = {"title", "kind", "attempt", "condition", "baseline", "microphone", "label"}
-_STEP_FIELDS |= {"score_voice", "out_of_range"}
+_STEP_FIELDS |= {"score_voice", "out_of_range", "until_settled"}
 _NEEDS = {
     "step": ("step", "step_number"),
     "rating": ("step_number", "scale"),
     "pause": ("step_number",),
     "water": ("temperature_c",),
+    "stimulus_onset": ("file", "length_s"),
+    "recovery_end": ("step", "ended_by"),
     "step_left_out": ("outcome",),
     "session_end": ("outcome",),
 }
@@ -36,7 +38,7 @@ class _Row(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False)
 
 
-Row = TypeVar("Row", bound=_Row)
+Row = TypeVar("Row", bound=BaseModel)
 
 
 class PersonRow(_Row):
@@ -89,6 +91,7 @@ class EventRow(_Row):
     microphone: bool = False
     score_voice: bool = True
     out_of_range: bool = False
+    until_settled: bool = False
     outcome: str | None = None
     label: Annotated[float, Field(ge=0, le=1)] | None = None
     scale: str | None = None
@@ -107,6 +110,9 @@ class EventRow(_Row):
     after_s: float | None = None
     immersed_s: float | None = None
     early: bool | None = None
+    file: str | None = None
+    length_s: float | None = None
+    ended_by: str | None = None
 
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
@@ -139,7 +145,9 @@ def first_fault(error: ValidationError) -> str:
     return ": ".join(map(str, [*first["loc"][-1:], first["msg"]]))
 
 
-def events_of(rows: Sequence[EventRow], trials: Sequence[TrialRow]) -> list[Event]:
+def events_of(
+    rows: Sequence[EventRow], trials: Sequence[TrialRow], answers: Iterable[tuple[int, Event]]
+) -> list[Event]:
     """In the order of a log, where a rating or a pause belongs to the step that began last."""
     steps = {row.step_number: row for row in rows if row.event == "step"}
     starts = sorted((row.onset, number or 0) for number, row in steps.items())
@@ -157,6 +165,7 @@ def events_of(rows: Sequence[EventRow], trials: Sequence[TrialRow]) -> list[Even
             details = trial.model_dump(include=set(TRIAL_DETAILS[trial.trial_type]))
             event = Event(trial.time_s, trial.trial_type, details)
             placed.append((trial.step_number, _BEFORE if trial.practice else _DURING, event))
+    placed += [(number, _DURING, event) for number, event in answers if number in steps]
     return [event for *_, event in sorted(placed, key=lambda one: (*one[:2], one[2].time_s))]
 
 
@@ -176,10 +185,10 @@ def _events_in(row: EventRow) -> list[tuple[int, Event]]:
         return [(_DURING, pause), *at_end(_DURING, "resume")]
     if row.event == "rating":
         details = row.model_dump(include={"scale", "value", "latency_s"})
-        details["wording"] = row.question.split(" | ") if row.question else []
+        details["wording"] = parted(row.question)
         return [(_AFTER, Event(row.onset, "rating", details))]
     if row.event not in EVENT_DETAILS:
         return []
-    facts = dict(row) | {"name": row.step, "about_s": row.about_s or row.onset}
+    facts = dict(row) | {"name": row.step, "by": row.ended_by, "about_s": row.about_s or row.onset}
     event = Event(row.onset, row.event, {name: facts[name] for name in EVENT_DETAILS[row.event]})
     return [({"before": _BEFORE, "after": _AFTER}.get(row.when or "", _DURING), event)]

@@ -1,6 +1,7 @@
 """What the writer and the reader of our BIDS data sets agree on. docs/export.md describes it."""
 
 import re
+from collections.abc import Iterable
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -29,6 +30,8 @@ EVENT_DETAILS: dict[str, tuple[str, ...]] = {
     "hand_in": ("limit_s",),
     "first_pain": ("after_s",),
     "hand_out": ("immersed_s", "early"),
+    "stimulus_onset": ("file", "kind", "length_s"),
+    "recovery_end": ("step", "by"),
     "step_left_out": ("name", "outcome"),
     "session_end": ("outcome",),
     **dict.fromkeys(("skip", "repeat", "adverse_event"), ("step",)),
@@ -56,6 +59,8 @@ class SessionFacts(Facts):
     protocol_name: Name | None
     rehearsal: bool
     keyed_stroop: bool
+    language: Name
+    position: Annotated[int, Field(ge=0)] | None
     files: list[Name]  # the names of its signals' files
 
 
@@ -81,6 +86,15 @@ class StreamFacts(Facts):
         ):
             raise ValueError("its name, channel and rate do not go together")
         return self
+
+
+def joined(items: Iterable[object]) -> str:
+    """A list in one cell."""
+    return " | ".join(str(item).replace("|", "||") for item in items)
+
+
+def parted(cell: str) -> list[str]:
+    return [item.replace("||", "|") for item in cell.split(" | ")] if cell else []
 
 
 def escaped(text: str) -> str:

@@ -9,6 +9,7 @@ from study.formats.bids_layout import VISIT_NOTES, SessionFacts
 from study.formats.source import AUDIO
 from study.session.corrected import CorrectedSession
 from workflows.export import log_tables as log
+from workflows.export.answer_tables import ANSWERS, DIAL, answer_rows, dial_rows
 from workflows.export.bids_sidecars import (
     DERIVATIVES,
     describe_data_set,
@@ -17,12 +18,8 @@ from workflows.export.bids_sidecars import (
     write_tsv,
 )
 from workflows.export.bids_signals import SignalWriter
-from workflows.export.figure_tables import (
-    FIGURE_TABLES,
-    figure_rows,
-    voice_feature_rows,
-    voice_features_table,
-)
+from workflows.export.figure_tables import figure_rows, figure_tables
+from workflows.export.speech_tables import write_speech_tables
 from workflows.export.tables import Column, Row, Table, writing_all
 from workflows.export.visits import Job, Visit, plain_labels
 from workflows.progress import Progress, part_of
@@ -35,7 +32,7 @@ _SESSIONS = Table(
     {"session_id": Column("Which of their visits"), "acq_time": log.STARTED_AT["started_at"]}
     | log.SESSIONS.without("participant", "visit", "started_at"),
 )
-_TRIALS = Table("trials", "", log.TRIALS.without(*log.WHO))
+_BEHAVIOUR = (log.TRIALS, log.trial_rows), (ANSWERS, answer_rows), (DIAL, dial_rows)
 _EVENTS = Table(
     "events",
     "",
@@ -60,19 +57,18 @@ def write(job: Job, progress: Progress) -> list[Visit]:
     (derived := job.folder / DERIVATIVES).mkdir(parents=True)
     describe_data_set(job)
     write_tsv(job.folder / "participants", _PARTICIPANTS, log.people_rows(job.visits))
-    tables = [*FIGURE_TABLES, log.DEVIATIONS, log.CORRECTIONS]
-    tables += [voice_features_table()] if job.included.voice_features else []
-    for table in tables:
-        about = {"Description": table.about} | described(table.columns)
-        write_json(derived / f"{table.name}.json", about)
+    tables = [*figure_tables(job), log.DEVIATIONS, log.CORRECTIONS]
     sessions = defaultdict[str, list[Row]](list)
     with writing_all(derived, tables, ".tsv") as add:
         for found in figure_rows(job, part_of(progress, 0, 0.4)):
             add(found)
-        for visit, (row, found) in job.each(_write_visit, part_of(progress, 0.4, 1)):
+        for visit, (row, found) in job.each(_write_visit, part_of(progress, 0.4, 0.9)):
             add(found)
             names = {"session_id": f"ses-{visit.number:02}", "acq_time": visit.started_at}
             sessions[f"sub-{visit.label}"].append({**row, **names})
+    for table in tables + write_speech_tables(job, derived, ".tsv", part_of(progress, 0.9, 1)):
+        about = {"Description": table.about} | described(table.columns)
+        write_json(derived / f"{table.name}.json", about)
     hidden = [*VISIT_NOTES * (not job.included.notes), *["acq_time"] * (not job.included.dates)]
     table = Table("sessions", "", _SESSIONS.without(*hidden))
     for subject, rows in sessions.items():
@@ -87,7 +83,8 @@ def _write_visit(visit: Visit, root: Path, progress: Progress) -> tuple[Row, dic
         name = f"{'_'.join(place.parts)}_task-{task['TaskName']}"
         (stem := root / place / "beh" / name).parent.mkdir(parents=True)
         streams, files = visit.streams(session), list[str]()
-        labels = plain_labels(["trials", *(outside for outside, _ in streams.values())])[1:]
+        taken = [table.name for table, _ in _BEHAVIOUR]
+        labels = plain_labels([*taken, *(label for label, _ in streams.values())])[len(taken) :]
         for done, (stored, outside) in enumerate(streams.items()):
             writer = SignalWriter(session, stored, outside, labels[done])
             within = part_of(progress, done / (len(labels) + 1), (done + 1) / (len(labels) + 1))
@@ -95,13 +92,17 @@ def _write_visit(visit: Visit, root: Path, progress: Progress) -> tuple[Row, dic
                 files += writer.write_sounds(root / "sourcedata" / place / name, within)
             else:
                 files += writer.write_table(stem, task, within)
-        if trials := list(log.trial_rows(visit, session)):
-            write_tsv(Path(f"{stem}_acq-trials_beh"), _TRIALS, trials, **task)
+        for table, rows_in in _BEHAVIOUR:
+            if rows := list(rows_in(visit, session)):
+                own = Table(table.name, "", table.without(*log.WHO))
+                write_tsv(Path(f"{stem}_acq-{table.name}_beh"), own, rows, **task)
         facts = SessionFacts(
             fingerprint=session.fingerprint,
             protocol_name=header.protocol_name,
             rehearsal=header.rehearsal,
             keyed_stroop=header.keyed_stroop,
+            language=header.language,
+            position=header.position,
             files=files,
         )
         events = sorted(_event_rows(visit, session), key=lambda row: row["onset"])
@@ -113,8 +114,6 @@ def _write_visit(visit: Visit, root: Path, progress: Progress) -> tuple[Row, dic
             log.DEVIATIONS.name: log.rows_of(log.deviation_rows, visit, session),
             log.CORRECTIONS.name: log.rows_of(log.correction_rows, visit, session),
         }
-        if voiced := voice_feature_rows(visit, session, part_of(progress, 0.9, 1)):
-            found["voice_features"] = voiced
         return log.rows_of(log.session_rows, visit, session)[0], found
 
 

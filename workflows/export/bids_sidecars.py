@@ -16,12 +16,14 @@ _BIDS_VERSION = "1.11.1"
 _LAYOUT = """\
 Each visit is a session, and all its times are seconds from its own start.
 
-- *_events.tsv has the steps, self-reports, pauses and markers.
+- *_events.tsv has the steps, self-reports, onsets of stimuli, pauses and markers.
 - *_recording-*_physio.tsv.gz has one signal. Gaps, and stretches that an analyst excluded, are n/a.
   Where a device's clock drifted, SamplingFrequency is the measured rate, and the column time_offset
   gives what remains.
 - *_acq-rr_beh.tsv has the intervals between heartbeats, where a device gave them.
 - *_acq-trials_beh.tsv has the Stroop and subtraction trials.
+- *_acq-answers_beh.tsv has the answers to questions, and *_acq-dial_beh.tsv the dial's movements.
+  In a list, | stands between the items, and || for a |.
 - derivatives/stresslab/statistics.tsv has a row for each participant, visit and step, with heart
   rate, RMSSD, breathing rate and their change from rest. Beside it are the predicted stress, the
   deviations from the protocol, and the analysts' corrections.
@@ -63,7 +65,11 @@ def describe_data_set(job: Job) -> None:
 
 def _readme(job: Job, name: str, simulated: list[str]) -> str:
     included, people = job.included, {visit.label for visit in job.visits}
-    parts = {"voice": included.voice, "typed notes": included.notes, "dates": included.dates}
+    parts = {
+        "voice": included.voice,
+        "typed text": included.notes,
+        "dates": included.dates,
+    }
     left_out = [part for part, is_in in parts.items() if not is_in]
     paragraphs = [
         name,
@@ -74,8 +80,9 @@ def _readme(job: Job, name: str, simulated: list[str]) -> str:
         f"SIMULATED, and not a person's data: {', '.join(simulated)}." * bool(simulated),
         _LAYOUT,
         "sourcedata/ has the voice, in a WAV file for each unbroken stretch." * included.voice,
-        "derivatives/stresslab/voice_features.tsv was made by openSMILE, whose licence allows"
-        " non-commercial research only." * included.voice_features,
+        "derivatives/stresslab/ has measures of the voice. eGeMAPS and ComParE are openSMILE's,"
+        " whose licence allows non-commercial research only."
+        * (included.voice_features or included.compare_features),
         f"Left out: {listed(left_out)}." * bool(left_out),
     ]
     return "\n\n".join(filter(None, paragraphs)) + "\n"

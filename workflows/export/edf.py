@@ -1,4 +1,4 @@
-"""EDF+, a file for each visit, with the steps and ratings as annotations.
+"""EDF+, a file for each visit, with the steps, ratings and answers as annotations.
 
 EDF has one regular grid and no missing value. So each place takes the nearest sample, which keeps a
 drifting clock in step with the annotations, and a gap lies below every value and is annotated.
@@ -150,8 +150,11 @@ def _marks(visit: Visit, session: CorrectedSession) -> Iterator[tuple[float, flo
     for row in rating_rows(visit, session):
         value = "skipped" if row["value"] is None else row["value"]
         yield row["time_s"], row["time_s"], f"rating of {row['step']}: {row['scale']} {value}"
+    for answer in visit.answers:
+        text = f"answer in {answer.step}: {answer.question} {answer.shown}"
+        yield answer.time_s, answer.time_s, text
     for row in event_rows(visit, session):
-        text = ": ".join(filter(None, [row["event"], row.get("text")]))
+        text = ": ".join(filter(None, map(row.get, ("event", "text", "file", "ended_by"))))
         yield row["time_s"], row.get("end_s") or row["time_s"], text
 
 

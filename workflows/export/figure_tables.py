@@ -1,6 +1,7 @@
 """The tables of what is worked out from the signals: the one for statistics, scores, features."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from processing.baselines import WINDOW_S
@@ -9,6 +10,7 @@ from study.events import EXCLUDED
 from study.session.corrected import CorrectedSession
 from workflows.analysis.figures import SessionFigures, figures_of
 from workflows.export import glossary
+from workflows.export.answer_tables import AnswerColumns
 from workflows.export.log_tables import (
     PERSON,
     STEP_FACTS,
@@ -72,7 +74,6 @@ SCORES = Table(
     | {m: Column(f"The score from the {m} alone, from 0 to 100") for m in _MODALITIES},
 )
 MODELS = Table("models", "A row for each visit that has a score.", WHO | _MODEL)
-FIGURE_TABLES = STATISTICS, SCORES, MODELS
 FEATURES = Table(
     "features",
     "A row every 30 s, for the minute that ends there.",
@@ -82,26 +83,20 @@ FEATURES = Table(
 )
 
 
-def voice_features_table() -> Table:
-    """This loads openSMILE."""
-    return Table(
-        "voice_features",
-        "A row for each turn of speech: eGeMAPSv02, by openSMILE, which allows non-commercial"
-        " research only.",
-        WHO
-        | {"time_s": Column("The end of the turn, from the session’s start", "s")}
-        | {glossary.plain(name): glossary.voice_feature(name) for name in SETS["egemaps"].names()},
-    )
+def figure_tables(job: Job) -> list[Table]:
+    answers = AnswerColumns(job.visits).columns
+    return [replace(STATISTICS, columns=STATISTICS.columns | answers), SCORES, MODELS]
 
 
 def figure_rows(job: Job, progress: Progress) -> Iterator[dict[str, list[Row]]]:
     """For each visit, by table."""
     paths: list[Path] = [visit.path for visit in job.visits]
+    answers = AnswerColumns(job.visits)
     for visit, figures in zip(job.visits, figures_of(paths, progress), strict=True):
         scores = [{**visit.who, **vars(score), **score.modalities} for score in figures.scores]
         scored = any(score.stress is not None for score in figures.scores)
         yield {
-            STATISTICS.name: list(_statistics_rows(visit, figures)),
+            STATISTICS.name: list(_statistics_rows(visit, figures, answers)),
             SCORES.name: list(scores),
             MODELS.name: [visit.who | {"model": figures.model}] if scored else [],
         }
@@ -109,28 +104,23 @@ def figure_rows(job: Job, progress: Progress) -> Iterator[dict[str, list[Row]]]:
 
 def body_feature_rows(visit: Visit, session: CorrectedSession, progress: Progress) -> list[Row]:
     usable = body.names_for(session.streams()) and session.end_s() >= WINDOW_S - 0.01
-    return _feature_rows(visit, session, "paper", progress) if usable else []
+    return list(feature_rows(visit, session, "paper", progress)) if usable else []
 
 
-def voice_feature_rows(visit: Visit, session: CorrectedSession, progress: Progress) -> list[Row]:
-    wanted = visit.included.voice_features and "audio" in session.streams()
-    return _feature_rows(visit, session, "egemaps", progress) if wanted else []
-
-
-def _feature_rows(
+def feature_rows(
     visit: Visit, session: CorrectedSession, set_name: str, progress: Progress
-) -> list[Row]:
-    names, rows = list(map(glossary.plain, SETS[set_name].names())), list[Row]()
-    for time_s, values in SETS[set_name].rows(session):
-        progress(time_s / session.end_s())
-        rounded = (float(f"{value:.7g}") for value in values.tolist())
-        rows.append(
-            {**visit.who, "time_s": round(time_s, 3), **dict(zip(names, rounded, strict=True))}
-        )
-    return rows
+) -> Iterator[Row]:
+    chosen = SETS[set_name]
+    names = [*chosen.facts, *map(glossary.plain, chosen.names())]
+    for end_s, values, facts in chosen.rows(session):
+        progress(min(1, end_s / session.end_s()))
+        cells = *facts, *(float(f"{value:.7g}") for value in values.tolist())
+        yield {**visit.who, "time_s": round(end_s, 3), **dict(zip(names, cells, strict=True))}
 
 
-def _statistics_rows(visit: Visit, figures: SessionFigures) -> Iterator[Row]:
+def _statistics_rows(
+    visit: Visit, figures: SessionFigures, answers: AnswerColumns
+) -> Iterator[Row]:
     # Steps of one name in an imported table are separate stretches, and not attempts at one.
     keyed = [
         ((step.name, 0 if visit.guided else number), (step.outcome == "completed", number))
@@ -138,6 +128,7 @@ def _statistics_rows(visit: Visit, figures: SessionFigures) -> Iterator[Row]:
         if step.outcome != EXCLUDED
     ]
     counting = {key: number for key, (_, number) in sorted(keyed)}
+    answered = answers.cells(visit)
     for number in sorted(counting.values()):
         step = figures.steps[number - 1]
         yield {
@@ -145,6 +136,8 @@ def _statistics_rows(visit: Visit, figures: SessionFigures) -> Iterator[Row]:
             **visit.who,
             **dict(step),
             **{f"self_{scale}": value for scale, value in step.ratings.items()},
+            **answered.get(step.name, {}),
+            **answered.get(number, {}),
             "step_number": number,
             "step": step.name,
             "duration_s": round(step.end_s - step.start_s, 3),

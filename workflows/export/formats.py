@@ -21,17 +21,18 @@ class Format:
         return [f.name for f in fields(asked) if f.name in self.lacks and getattr(asked, f.name)]
 
 
+_MEASURES = "voice_features", "compare_features"
 FORMATS = {
     "bids": Format("BIDS", "A data set to publish, with every signal", "bids"),
     "csv": Format("CSV", "Tables for SPSS, jamovi, R or Excel", "tidy", lacks=("voice",)),
     "edf": Format(
-        "EDF+", "Signals for Kubios, MNE or EDFbrowser", "edf", lacks=("voice", "voice_features")
+        "EDF+", "Signals for Kubios, MNE or EDFbrowser", "edf", lacks=("voice", *_MEASURES)
     ),
     "wav": Format(
         "WAV",
         "The voice, in a file for each step",
         "wav",
-        lacks=("voice_features", "notes"),
+        lacks=(*_MEASURES, "notes"),
         needs=("voice",),
     ),
 }

@@ -106,6 +106,15 @@ _SOUNDS = {
     "equivalentSoundLevel": ("Equivalent sound level", "dB"),
 }
 
+_SPECTRAL = {
+    "rms": ("Root mean square", "full scale"),
+    "zero_crossing_rate": ("Share of samples at which the sound crosses zero", ""),
+    "centroid": ("Spectral centroid", "Hz"),
+    "rolloff": ("Frequency below which 85% of the spectrum lies", "Hz"),
+    "flatness": ("Spectral flatness", ""),
+    "pitch": ("Pitch by YIN, of voiced and unvoiced frames alike", "Hz"),
+}
+
 
 def body_feature(name: str) -> Column:
     prefix, _, rest = name.partition("_")
@@ -131,6 +140,13 @@ def voice_feature(name: str) -> Column:
     elif unit and name.endswith("Slope"):
         unit += ", per s"
     return Column(f"{words}, as summed up by openSMILE’s {name}", unit)
+
+
+def spectral_feature(name: str) -> Column:
+    measure, _, statistic = name.rpartition("_")
+    cepstral = f"Mel-frequency cepstral coefficient {measure.removeprefix('mfcc')}", ""
+    words, unit = _SPECTRAL.get(measure, cepstral)
+    return Column(f"{words}: {_STATISTICS[statistic]} over the second", unit)
 
 
 def plain(name: str) -> str:

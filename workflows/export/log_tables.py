@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, replace
 
 from study.events import EXCLUDED, Event, Step
-from study.formats.bids_layout import EVENT_DETAILS, TRIAL_DETAILS, VISIT_NOTES
+from study.formats.bids_layout import EVENT_DETAILS, TRIAL_DETAILS, VISIT_NOTES, joined
 from study.session.corrected import CorrectedSession
 from study.signals import Stream
 from workflows.describe import outcome
@@ -44,11 +44,13 @@ STEP_FACTS = {
     "microphone": Column("1 if the protocol records the voice in this step, else 0"),
     "score_voice": Column("0 if it is someone else who speaks, else 1"),
     "out_of_range": Column("1 if the sensor’s link was expected to drop, else 0"),
+    "until_settled": Column("1 if it waited for the body to settle, else 0"),
     "outcome": Column("How it ended, such as completed, skipped, or excluded by an analyst"),
     "label": Column("The stress, from 0 to 1, that an imported table gave the step"),
 }
 _NOT_ASKED = "missing unless notes were asked for"
-_OF_A_STEP = "water", "hand_in", "first_pain", "hand_out"  # measurements, which an exclusion voids
+# Measurements, which an exclusion voids.
+_OF_A_STEP = "water", "hand_in", "first_pain", "hand_out", "stimulus_onset", "recovery_end"
 
 PARTICIPANTS = Table(
     "participants",
@@ -62,6 +64,10 @@ SESSIONS = Table(
     | STARTED_AT
     | {
         "protocol": Column("The protocol’s name; missing if none was followed"),
+        "language": Column("The code of the participant’s language; missing with no protocol"),
+        "position": Column(
+            "Their place, from 0, which picks their row of each Latin square; missing with none"
+        ),
         "rehearsal": Column("1 if the answers were scripted, else 0"),
         "outcome": Column("How the session ended"),
         "length_s": Column("How long it lasted", "s"),
@@ -109,7 +115,7 @@ TRIALS = Table(
 )
 EVENTS = Table(
     "events",
-    "A row for each pause, marker, note and other act of the supervisor.",
+    "A row for each pause, marker, note, other act of the supervisor, and onset of a stimulus.",
     WHO
     | WHICH_STEP
     | TIME
@@ -129,6 +135,10 @@ EVENTS = Table(
         "after_s": Column("From the hand going in to the first pain", "s"),
         "immersed_s": Column("How long the hand was in the water", "s"),
         "early": Column("1 if it came out before the limit, else 0"),
+        "file": Column("The stimulus’s name in the protocol"),
+        "kind": Column("video, audio or picture"),
+        "length_s": Column("The stimulus’s whole length", "s"),
+        "ended_by": Column("What ended a recovery: settled (the body had), cap or supervisor"),
     },
 )
 DEVIATIONS = Table(
@@ -195,6 +205,8 @@ def session_rows(visit: Visit, session: CorrectedSession) -> Iterator[Row]:
     yield (header.visit_notes if visit.included.notes else {}) | {
         "started_at": visit.started_at,
         "protocol": header.protocol_name,
+        "language": header.language if header.protocol_name else None,
+        "position": header.position,
         "rehearsal": header.rehearsal,
         "outcome": outcome(session),
         "length_s": session.end_s(),
@@ -208,7 +220,7 @@ def step_rows(_visit: Visit, session: CorrectedSession) -> Iterator[Row]:
 
 
 def rating_rows(_visit: Visit, session: CorrectedSession) -> Iterator[Row]:
-    asked = {(n, e.details["scale"]): e for n, e in _by_step(session) if e.kind == "rating"}
+    asked = {(n, e.details["scale"]): e for n, e in by_step(session) if e.kind == "rating"}
     for number, step in enumerate(session.steps(), start=1):
         for scale, value in step.ratings.items():
             event = asked.get((number, scale), Event(step.end_s or step.start_s, "rating"))
@@ -217,14 +229,14 @@ def rating_rows(_visit: Visit, session: CorrectedSession) -> Iterator[Row]:
                 "time_s": event.time_s,
                 "scale": scale,
                 "value": value,
-                "question": " | ".join(event.details.get("wording", [])),
+                "question": joined(event.details.get("wording", [])),
                 "latency_s": event.details.get("latency_s"),
             }
 
 
 def trial_rows(_visit: Visit, session: CorrectedSession) -> Iterator[Row]:
     steps = session.steps()
-    for number, event in _by_step(session):
+    for number, event in by_step(session):
         if event.kind in TRIAL_DETAILS and number and steps[number - 1].outcome != EXCLUDED:
             facts = {name: event.details.get(name) for name in TRIAL_DETAILS[event.kind]}
             when = {"trial_type": event.kind, "time_s": event.time_s}
@@ -238,11 +250,12 @@ def event_rows(visit: Visit, session: CorrectedSession) -> Iterator[Row]:
         for start_s, end_s in step.pauses:
             pause = {"end_s": end_s, "reason": reasons.get(start_s)}
             rows.append({**which_step(number, step), "time_s": start_s, "event": "pause", **pause})
-    for number, event in _by_step(session):
+    for number, event in by_step(session):
         if event.kind not in EVENT_DETAILS or (event.kind == "note" and not visit.included.notes):
             continue
         row = {name: event.details.get(name) for name in EVENT_DETAILS[event.kind]}
         row["step"] = row.pop("name", row.get("step"))
+        row["ended_by"] = row.pop("by", None)  # SPSS keeps that word for itself
         if not visit.included.notes:
             row.pop("text", None)
         if event.kind in _OF_A_STEP and number:
@@ -275,7 +288,7 @@ def _name_outside(name: str, outside: dict[str, tuple[str, Stream]]) -> str:
     return outside[name][0] if name in outside else name.partition("@")[0]
 
 
-def _by_step(session: CorrectedSession) -> Iterator[tuple[int, Event]]:
+def by_step(session: CorrectedSession) -> Iterator[tuple[int, Event]]:
     """Each event with the number of the attempt that it belongs to, or 0."""
     steps, begun = session.steps(), 0
     for event in session.events():

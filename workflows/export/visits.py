@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from acquisition.sensors import DRIVERS
+from study.answers import Answer, answers_of
 from study.consent import permission_for
 from study.formats.source import unique
 from study.participant import Participant
@@ -33,6 +34,7 @@ class Visit:
     guided: bool  # it followed a protocol
     started_at: datetime | None  # only if dates were asked for
     cautions: list[str] = field(compare=False)
+    answers: list[Answer] = field(compare=False)  # the typed ones only if notes were asked for
 
     def open(self) -> CorrectedSession:
         return CorrectedSession(self.path)
@@ -95,6 +97,7 @@ def visits_of(people: Mapping[Path, Participant], included: Included) -> list[Vi
                 session.guided,
                 session.started_at if included.dates else None,
                 session.warnings(),
+                [a for a in answers_of(session) if included.notes or not a.is_typed],
             )
     return [visits[key] for key in sorted(visits)]
 

@@ -7,8 +7,13 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from acquisition.sensors import DRIVERS
-from protocol.definition import parse_protocol
+from protocol.blocks import Group
+from protocol.definition import Protocol, parse_protocol
+from protocol.kinds.base import StepSpec
+from protocol.kinds.spoken import Spoken
 from protocol.kinds.subtraction import Subtraction
+from protocol.language import Language
+from study.answers import Answer, answers_of
 from study.errors import StresslabError
 from study.events import EXCLUDED, Step
 from study.session.corrected import CorrectedSession
@@ -52,6 +57,12 @@ class Conduct:
     outcome: str
     started_at: datetime | None
     app_version: str
+    language: str  # its code, or nothing if no protocol was followed
+    blocks: dict[str, Group]  # the outermost, by the name of each step in it
+    answers: list[Answer]
+    asked_aloud: dict[str, str]  # each question as shown, by its words in the protocol
+    stimuli: set[tuple[str, str]]  # the kind and the file of each that was shown
+    recoveries: Counter[str]  # by what ended them
 
 
 def conduct_of(session: CorrectedSession) -> Conduct:
@@ -59,10 +70,13 @@ def conduct_of(session: CorrectedSession) -> Conduct:
     last = {step.name: step for step in session.steps() if step.outcome != EXCLUDED}
     steps = sorted(last.values(), key=lambda step: step.start_s)
     ratings = (event.details for event in events if event.kind == "rating")
+    protocol, spoken = _protocol(session), Language(header.language, header.translations)
+    specs = [spec for spec in protocol.steps if spec.name in last] if protocol else []
+    groups = [p for p in protocol.outline.parts if isinstance(p, Group)] if protocol else []
     return Conduct(
         steps,
         {s.name: sum(b - a for a, b in s.stretches(session.end_s())) for s in steps},
-        _details(session),
+        _details(session, specs),
         _sources(session),
         {stream.channel for stream in session.streams().values()},
         {rating["scale"]: tuple(rating.get("wording", ())) for rating in ratings},
@@ -74,6 +88,12 @@ def conduct_of(session: CorrectedSession) -> Conduct:
         outcome(session),
         session.started_at,
         "" if header.imported_as else header.app_version,
+        header.language * bool(header.protocol_name),
+        {placed.step.name: group for group in groups for placed in group.as_written()},
+        answers_of(session),
+        {spec.question: spoken(spec.question) for spec in specs if isinstance(spec, Spoken)},
+        {(e.details["kind"], e.details["file"]) for e in events if e.kind == "stimulus_onset"},
+        Counter(event.details["by"] for event in events if event.kind == "recovery_end"),
     )
 
 
@@ -107,11 +127,16 @@ def _signal(stream: Stream) -> str:
     return _CHANNELS[stream.channel] + (f" at {stream.rate_hz:.5g} Hz" if stream.rate_hz else "")
 
 
-def _details(session: CorrectedSession) -> dict[str, str]:
+def _protocol(session: CorrectedSession) -> Protocol | None:
+    with suppress(StresslabError):  # it has none
+        return parse_protocol(session.header.protocol_toml or "", "")
+    return None
+
+
+def _details(session: CorrectedSession, specs: list[StepSpec]) -> dict[str, str]:
     starts = (event.details for event in session.events() if event.kind == "step_start")
-    details = {start["name"]: _STROOP[start["mode"]] for start in starts if "mode" in start}
-    with suppress(StresslabError):  # it has no protocol
-        for spec in parse_protocol(session.header.protocol_toml or "", "").steps:
-            if isinstance(spec, Subtraction):
-                details[spec.name] = f"aloud from {spec.start} in steps of {spec.step}"
-    return details
+    return {start["name"]: _STROOP[start["mode"]] for start in starts if "mode" in start} | {
+        spec.name: f"aloud from {spec.start} in steps of {spec.step}"
+        for spec in specs
+        if isinstance(spec, Subtraction)
+    }

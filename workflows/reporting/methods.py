@@ -3,16 +3,24 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from importlib.metadata import version
+from itertools import groupby
 from statistics import fmean, median
 
 from processing.model_set import ModelSet
 from study.events import Step
 from workflows.analysis.device_rate import goes_by_device
 from workflows.pages import Block, Heading, Styled
+from workflows.reporting.asking import shown_and_asked
 from workflows.reporting.conduct import Conduct
 from workflows.wording import counted, listed
 
-_MOST_ORDERS, _MOST_NAMED = 3, 40
+_MOST_ORDERS, _MOST_NAMED, _MOST_IN_A_BLOCK = 3, 40, 8
+_ORDERS = {
+    "latin_square": "counterbalanced across participants by a Latin square (Williams, 1949)",
+    "shuffled": "shuffled for each session",
+}
+_KINDS = {"audio": "sound", "spoken": "spoken answer", "recovery": "recovery period"}
+_KINDS |= {kind: kind for kind in ("video", "picture", "questionnaire")}
 _CORRECTIONS = {
     "beat_added": ("added", "beat"),
     "beat_removed": ("removed", "beat"),
@@ -36,6 +44,7 @@ def methods(
         "SIMULATED DATA, NOT FOR PUBLICATION." * simulated,
         opening,
         *_procedure(sessions),
+        *shown_and_asked(sessions),
         *_ratings(sessions),
         *_signals(sessions),
         *_departures(sessions),
@@ -56,14 +65,15 @@ def _procedure(sessions: Sequence[Conduct]) -> Iterator[str]:
     by_order: dict[tuple[str, ...], list[Conduct]] = {}
     for session in sessions:
         if session.steps:
-            by_order.setdefault(tuple(step.name for step in session.steps), []).append(session)
+            names = (name for part in _parts(session) for name in sorted(s.name for s in part))
+            by_order.setdefault(tuple(names), []).append(session)
     named, spelt, others = set[str](), 0, 0
     for order, alike in sorted(by_order.items(), key=lambda item: (-len(item[1]), -len(item[0]))):
         if named.issuperset(order) or spelt == _MOST_ORDERS:
             others += len(alike)
             continue
         named, spelt = named | set(order), spelt + 1
-        steps = listed([_step(step, alike) for step in alike[0].steps], _MOST_NAMED)
+        steps = listed([_part(part, alike) for part in _parts(alike[0])], _MOST_NAMED)
         where = (
             "The" if len(alike) == len(sessions) else f"In {counted(len(alike), 'session')}, the"
         )
@@ -75,6 +85,28 @@ def _procedure(sessions: Sequence[Conduct]) -> Iterator[str]:
             f"The cold water measured {fmean(waters_c):.1f} °C on average ({min(waters_c):.1f} to"
             f" {max(waters_c):.1f} °C, {counted(len(waters_c), 'reading')})."
         )
+
+
+def _parts(session: Conduct) -> list[list[Step]]:
+    """A block's steps stay together, so that its many orders count as one."""
+    runs = groupby(session.steps, lambda step: id(session.blocks.get(step.name, step)))
+    return [list(steps) for _, steps in runs]
+
+
+def _part(steps: Sequence[Step], sessions: Sequence[Conduct]) -> str:
+    if len(steps) == 1:
+        return _step(steps[0], sessions)
+    named = [_step(step, sessions) for step in steps]
+    if len(steps) > _MOST_IN_A_BLOCK:
+        kinds = Counter(_KINDS.get(s.kind, f"{s.kind.replace('_', ' ')} step") for s in steps)
+        named = [counted(count, kind) for kind, count in kinds.items()]
+    blocks = filter(None, (session.blocks.get(steps[0].name) for session in sessions))
+    orders = dict.fromkeys(
+        " and in part ".join(words for key, words in _ORDERS.items() if key in block.orders())
+        or "fixed"
+        for block in blocks
+    )
+    return f"a block whose order was {' or '.join(orders)} ({listed(named)})"
 
 
 def _step(step: Step, sessions: Sequence[Conduct]) -> str:

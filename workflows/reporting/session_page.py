@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 
+from study.answers import answers_of
 from study.errors import StresslabError
 from study.session.corrected import CorrectedSession
 from study.session.corrections import (
@@ -60,6 +62,7 @@ def session_page(
             *[Styled(seen, "banner")] * (known and scored),
             *_timeline(figures, session.end_s(), simulated=simulated),
             *_steps(figures.steps),
+            *_answers(session, figures.steps, included),
             *_coverage(figures),
             *_deviations(session, included),
             *_corrections(session, included),
@@ -130,6 +133,19 @@ def _title(step: StepFigures) -> str:
 
 def _with_change(value: float | None, change: float | None) -> str:
     return number(value) + f"\N{NO-BREAK SPACE}({number(change, 1, '+')})" * (change is not None)
+
+
+def _answers(
+    session: CorrectedSession, steps: Sequence[StepFigures], included: Included
+) -> Iterator[Block]:
+    answers, rows = [a for a in answers_of(session) if included.notes or not a.is_typed], []
+    for (place, described), own in groupby(answers, lambda a: (a.step_number, a.described)):
+        about = ", ".join(f"{n}. {steps[n - 1].title}" for n in described)
+        given = "; ".join(f"{answer.question}: {answer.shown}" for answer in own)
+        rows.append([f"{place}. {_title(steps[place - 1])}", about, given])
+    if rows:
+        yield Heading("Answers")
+        yield without_empty_columns([["Step", "About", "Answers"], *rows])
 
 
 def _coverage(figures: SessionFigures) -> Iterator[Block]:

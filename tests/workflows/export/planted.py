@@ -1,10 +1,14 @@
 """A study of awkward sessions, with markers planted wherever something could leak."""
 
 import gzip
+import json
+import subprocess
 from dataclasses import replace
+from importlib import resources
 
 import numpy as np
 import pandas as pd
+from deno import find_deno_bin
 
 from study.events import Event
 from study.participant import Participant
@@ -109,6 +113,16 @@ def every_byte(folder):
         gzip.decompress(f.read_bytes()) if f.suffix == ".gz" else f.read_bytes() for f in files
     )
     return b"\n".join([*(bytes(file.relative_to(folder)) for file in files), *contents])
+
+
+def validated(folder):
+    """The BIDS validator's report, and its issues."""
+    script = resources.files("bids_validator_deno") / "bids-validator.js"
+    offline = [find_deno_bin(), "--allow-read", "--allow-env", "--deny-net", "--no-prompt", script]
+    run = subprocess.run([*offline, folder, "--format", "json"], capture_output=True)
+    report = json.loads(run.stdout)
+    assert run.returncode == 0, report["issues"]
+    return report, report["issues"]["issues"]
 
 
 def table(folder, name):

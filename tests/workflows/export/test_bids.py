@@ -1,13 +1,10 @@
 import gzip
 import json
 import shutil
-import subprocess
-from importlib.resources import files
 
 import numpy as np
 import pandas as pd
 import pytest
-from deno import find_deno_bin
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -20,7 +17,7 @@ from study.session.whole import write_session
 from study.signals import Signal, Stream
 from study.text import FORMULA_STARTS
 from tests.sessions import STARTED_AT
-from tests.workflows.export.planted import HOSTILE, TYPED
+from tests.workflows.export.planted import HOSTILE, TYPED, validated
 from workflows.deviations import deviations
 from workflows.export.samples import on_rows
 
@@ -39,14 +36,9 @@ def sources_in(folder):
 
 
 def test_the_validator_finds_nothing_that_is_ours_to_fix(exported):
-    script = files("bids_validator_deno") / "bids-validator.js"
-    offline = [find_deno_bin(), "--allow-read", "--allow-env", "--deny-net", "--no-prompt", script]
-    run = subprocess.run([*offline, exported(*ALL), "--format", "json"], capture_output=True)
-    report = json.loads(run.stdout)
-    issues = report["issues"]["issues"]
+    report, issues = validated(exported(*ALL))
     assert [i for i in issues if i["severity"] == "error"] == []
     assert [i for i in issues if i.get("subCode", i["code"]) not in THEIRS] == []
-    assert run.returncode == 0
     assert len(report["summary"]["subjects"]) == 5
 
 
