@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QStackedWidget, QTreeWidgetItem, QWidget
 
 from gui.look.rows import Rows
 from gui.look.widgets import column, fill, label, mouse_button, row, scrolling, table
+from study.answers import answers_of
 from study.events import Event, Step
 from study.session.corrected import CorrectedSession
 from workflows.correcting import in_words
@@ -32,7 +33,9 @@ class Side(QWidget):
         self.log = Rows({"": 0}, lambda entry: entry[1:])
         self.log.horizontalHeader().hide()
         self.undo_button = mouse_button("Undo", lambda: self.undo.emit(self.log.current[0]), "link")
-        notes = column(label("Notes and deviations", "heading"), scrolling(column(self.notes, 1)))
+        notes = column(
+            label("Notes, answers and deviations", "heading"), scrolling(column(self.notes, 1))
+        )
         log = column(row(label("Corrections", "heading"), 1, self.undo_button), self.log, gap=2)
         self._lower = QStackedWidget()
         for content in (notes, log):
@@ -78,6 +81,9 @@ def _notes(session: CorrectedSession) -> str:
         (mark.details.get("about_s", mark.time_s), mark.details.get("text") or "Marker")
         for mark in marks_of(session)
         if mark.kind != "adverse_event"
+    ]
+    timed += [
+        (answer.time_s, f"{answer.question}: {answer.shown}") for answer in answers_of(session)
     ]
     lines = [f"{minutes(time_s)}  {text}" for time_s, text in sorted(timed)]
     lines += [

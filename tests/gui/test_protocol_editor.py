@@ -1,18 +1,24 @@
 """Making, mending and translating protocols in the real window."""
 
+import pandas as pd
 import pytest
 
 from protocol.definition import SHIPPED, load_protocol
+from protocol.prompts import Choice
+from study.folder import Setup
 from tests.gui.editing import build_protocol, choose_step, editor_of, field
 from tests.gui.user import PHOTOGRAPHING
+from workflows.export.exporting import export_study
 from workflows.protocols.files import create_protocol
+from workflows.sharing import Included
 
 pytestmark = pytest.mark.parametrize(
     "appearance", ["light", "dark"] if PHOTOGRAPHING else ["light"]
 )
 
 
-def test_build_a_protocol(open_app, study, appearance):
+def test_build_a_protocol_run_it_and_export_its_answers(open_app, study, appearance, tmp_path):
+    study.settings.setup = Setup(protocol="Pets", sensors=["simulated:vest"], microphone=None)
     user = open_app(study, appearance=appearance)
     rest, picture, asked = load_protocol(build_protocol(user)).steps
     assert (rest.seconds, picture.file, picture.seconds) == (5, "dog.png", 2)
@@ -26,6 +32,23 @@ def test_build_a_protocol(open_app, study, appearance):
         },
         {"kind": "scale", "name": "liking", "text": "How much do you like it?", "points": 5},
     ]
+
+    user.connect()
+    user.press("F5")
+    while user.engine.step:
+        if isinstance(user.display, Choice):
+            user.pause(0.42)
+            user.press("Right", "Right", "space")
+        elif user.engine.prompt.until_s:
+            user.wait(1)
+        else:
+            user.press("F5")
+    user.finish()
+    assert user.sees("pet: Dog") and user.sees("liking: 2")
+    user.look_at("68-answers-in-review")
+    export_study(study, tmp_path / "out", "csv", Included(rehearsals=True), jobs=1)
+    answers = pd.read_csv(tmp_path / "out" / "answers.csv")[["question", "value", "about"]]
+    assert answers.to_numpy().tolist() == [["pet", "Dog", "picture"], ["liking", "2", "picture"]]
 
 
 def test_mend_preview_translate_and_close_without_loss(open_app, study, appearance):
@@ -47,7 +70,8 @@ def test_mend_preview_translate_and_close_without_loss(open_app, study, appearan
     choose_step(user, 9)
     user.fill(field(user, "question"), "Well?")
     user.click("Preview")
-    user.dialog().reject()
+    user.look_at("69-preview", preview := user.dialog())
+    preview.reject()
     user.focus(user.window)
     user.click("Translations")
     dialog = user.dialog()
