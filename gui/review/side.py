@@ -1,5 +1,7 @@
 """Beside the timeline: the steps, and under them the notes or, while correcting, the log."""
 
+from operator import itemgetter
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QStackedWidget, QTreeWidgetItem, QWidget
 
@@ -85,7 +87,7 @@ def _notes(session: CorrectedSession) -> str:
     timed += [
         (answer.time_s, f"{answer.question}: {answer.shown}") for answer in answers_of(session)
     ]
-    lines = [f"{minutes(time_s)}  {text}" for time_s, text in sorted(timed)]
+    lines = [f"{minutes(time_s)}  {text}" for time_s, text in sorted(timed, key=itemgetter(0))]
     lines += [
         f"{step.title}: {scale} {_rating(value)}"
         for step in session.steps()
