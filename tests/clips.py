@@ -10,11 +10,13 @@ FPS, RATE_HZ, TONE_HZ = 25, 48_000, 440
 BRIGHTER_PER_S = 40
 
 
-def write_clip(path, seconds, *, video=True, sound=True, size=(64, 36)):
+def write_clip(
+    path, seconds, *, video=True, sound=True, size=(64, 36), codecs=("mpeg4", "aac"), **options
+):
     path.parent.mkdir(parents=True, exist_ok=True)
-    with av.open(str(path), "w") as clip:
-        picture = clip.add_stream("mpeg4", FPS, width=size[0], height=size[1]) if video else None
-        track = clip.add_stream("aac", RATE_HZ, layout="stereo") if sound else None
+    with av.open(str(path), "w", options=options) as clip:
+        picture = clip.add_stream(codecs[0], FPS, width=size[0], height=size[1]) if video else None
+        track = clip.add_stream(codecs[1], RATE_HZ, layout="stereo") if sound else None
         for index in range(round(seconds * FPS)):
             if picture:
                 grey = round(index / FPS * BRIGHTER_PER_S) % 256
@@ -28,6 +30,17 @@ def write_clip(path, seconds, *, video=True, sound=True, size=(64, 36)):
                 clip.mux(track.encode(frame))
         for stream in filter(None, (picture, track)):
             clip.mux(stream.encode(None))
+    return path
+
+
+def damage(path, from_s, until_s):
+    """Zeroes every packet of that stretch."""
+    content = bytearray(path.read_bytes())
+    with av.open(str(path)) as clip:
+        for packet in clip.demux():
+            if packet.size and from_s <= packet.pts * packet.time_base < until_s:
+                content[packet.pos : packet.pos + packet.size] = bytes(packet.size)
+    path.write_bytes(content)
     return path
 
 

@@ -41,6 +41,7 @@ _REASONS: dict[str, Callable[[dict[str, Any]], str | None]] = {
     "clock_changed": lambda d: f"The computer’s clock changed by {d['by_s']:+.0f} s",
     "disk_full": lambda d: "The disk was full; data was held in memory",
     "stimulus_failed": lambda d: "A stimulus could not be played",
+    "stimulus_damaged": lambda d: "A damaged part of the clip was passed over",
     "stimulus_lagged": lambda d: "The video fell behind its time",
     "recovery_end": lambda d: _UNSETTLED.get(d["by"]),
     "sound_failed": lambda d: "A sound could not be played",

@@ -27,6 +27,7 @@ class Presenter(QObject):
         player.began.connect(self._update)
         player.failed.connect(self._fail)
         player.lagged.connect(lambda: self._engine.run.log("stimulus_lagged"))
+        player.damaged.connect(self._log_damage)
 
     def show(self, view: ParticipantView, display: Display) -> None:
         engine, run = self._engine, self._engine.run
@@ -44,6 +45,9 @@ class Presenter(QObject):
         for view in self._views:
             view.show_display(None)
             view.stage.player.close()
+
+    def _log_damage(self) -> None:
+        self._engine.run.log("stimulus_damaged")
 
     def _fail(self, message: str) -> None:
         self._engine.stimulus_failed(message)

@@ -14,7 +14,7 @@ from protocol.prompts import Media
 from study import stimuli
 from study.clock import steady_s
 from study.errors import StresslabError
-from study.stimuli import Pixels, Size, StimulusFile
+from study.stimuli import OnDamage, Pixels, Size, StimulusFile
 
 _FRAMES_AHEAD = 8
 _LATE_S = 0.25
@@ -26,6 +26,7 @@ class StimulusPlayer(QObject):
     changed = Signal()
     began = Signal()  # its first frame is ready, and its sound has reached the speakers
     lagged = Signal()
+    damaged = Signal()  # a part of it was passed over
     failed = Signal(str)
 
     def __init__(self, parent: QObject) -> None:
@@ -40,15 +41,16 @@ class StimulusPlayer(QObject):
 
     def play(self, media: Media, from_s: float, within: Size) -> None:
         self.stop()
-        if (file := media.file) is None:
+        if (file := media.file) is None:  # only in a preview
             self.has_begun = True
             return
         self._file, self._from_s, self._unheard = file, from_s, file.has_sound
         self._frames = queue.Queue[Frame | None](_FRAMES_AHEAD)
         self._next: Frame | None = None
-        self._decoded_all = self._has_lagged = False
+        self._decoded_all = self._has_lagged = self._is_damaged = False
         self._stopping = threading.Event()
-        work = _frames(media, file, from_s, within), self._frames, self._stopping
+        frames = _frames(media, file, from_s, within, self._note_damage)
+        work = frames, self._frames, self._stopping
         threading.Thread(target=self._decode, args=work, daemon=True).start()
         self._timer.start()
 
@@ -78,11 +80,18 @@ class StimulusPlayer(QObject):
                 else:
                     return
         except StresslabError as error:
-            self._fail(f"{error}.")
+            self._fail(str(error))
 
     def _fail(self, message: str) -> None:
         with suppress(RuntimeError):  # Qt has deleted this object with its window
-            self.failed.emit(message)
+            self.failed.emit(message.removesuffix(".") + ".")
+
+    def _note_damage(self) -> None:
+        """On the thread of the pictures or of the sound."""
+        if not self._is_damaged:
+            self._is_damaged = True
+            with suppress(RuntimeError):
+                self.damaged.emit()
 
     def _tick(self) -> None:
         if not (self.has_begun or self._is_ready()):
@@ -107,7 +116,8 @@ class StimulusPlayer(QObject):
             return False
         if self._unheard:
             self._unheard = False
-            self._sound.play(stimuli.sound(self._file.path, self._from_s, RATE_HZ))
+            path = self._file.path
+            self._sound.play(stimuli.sound(path, self._from_s, RATE_HZ, self._note_damage))
         return not self._file.has_sound or self._sound.played_s > 0 or not self._sound.playing
 
     def _upcoming(self) -> Frame | None:
@@ -127,10 +137,10 @@ class StimulusPlayer(QObject):
 
 
 def _frames(
-    media: Media, file: StimulusFile, from_s: float, within: Size
+    media: Media, file: StimulusFile, from_s: float, within: Size, on_damage: OnDamage
 ) -> Iterator[Frame | None]:
     if media.kind == "video":
-        yield from stimuli.frames(file.path, from_s, within)
+        yield from stimuli.frames(file.path, from_s, within, on_damage)
     elif media.kind == "picture":
         yield from_s, stimuli.picture(file.path, within)
     yield None

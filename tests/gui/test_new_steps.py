@@ -2,7 +2,7 @@ from processing.settling import steadiness
 from protocol.prompts import Media
 from study.folder import Setup
 from study.formats import open_recording
-from tests.clips import write_clip, write_picture
+from tests.clips import damage, write_clip, write_picture
 from tests.protocol.bench import protocol_of
 from tests.workflows.conducting import logged
 
@@ -38,7 +38,7 @@ def test_a_recovery_ends_when_a_real_wrist_has_settled(open_app, study, shared):
 def test_on_one_screen_a_clip_waits_for_the_participant_and_a_fault_for_the_supervisor(
     open_app, study
 ):
-    clip = write_clip(study.stimuli_folder / "a.mp4", 2, sound=False)
+    clip = damage(write_clip(study.stimuli_folder / "a.mp4", 2, sound=False), 0.1, 0.2)
     user = begin(open_app, study, *['kind="video", file="a"'] * 2, monitors=1)
     path = user.running.recording.path
     assert not isinstance(user.display, Media)
@@ -50,4 +50,5 @@ def test_on_one_screen_a_clip_waits_for_the_participant_and_a_fault_for_the_supe
     user.press("F5")
     user.until_seen("a.mp4 cannot be played")
     user.look_at("stimulus-failed")
-    assert [len(logged(path, kind)) for kind in ("stimulus_onset", "stimulus_failed")] == [1, 1]
+    kinds = "stimulus_onset", "stimulus_damaged", "stimulus_failed"
+    assert [len(logged(path, kind)) for kind in kinds] == [1, 1, 1]
