@@ -15,7 +15,8 @@ class Answer:
     time_s: float
     question: str
     kind: str
-    value: str | float | None  # None is a skip
+    value: str | float | None
+    why_missing: str | None  # declined, skipped, cut_off, or of a dial untouched
     options: tuple[str | int, ...]
     wording: tuple[str, ...]  # as shown, with the question first
     latency_s: float | None
@@ -28,7 +29,11 @@ class Answer:
 
     @property
     def shown(self) -> str:
-        return "skipped" if self.value is None else str(self.value)
+        return (
+            (self.why_missing or "missing").replace("_", " ")
+            if self.value is None
+            else str(self.value)
+        )
 
 
 def answers_of(session: CorrectedSession) -> list[Answer]:
@@ -50,6 +55,7 @@ def answers_of(session: CorrectedSession) -> list[Answer]:
                     details["question"],
                     details["kind"],
                     details["value"],
+                    details.get("why_missing"),
                     tuple(details["options"]),
                     tuple(details["wording"]),
                     details.get("latency_s"),

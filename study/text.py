@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from bs4 import UnicodeDammit
 
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_SIGNED_NUMBER = re.compile(r"[+-][0-9]+(\.[0-9]+)?")
 _RESERVED = re.compile(r"(?i)con|prn|aux|nul|com\d|lpt\d|")  # by Windows
 
 
@@ -62,6 +63,8 @@ def _decoding(content: bytes) -> "UnicodeDammit":
 
 def as_text(cell: str) -> str:
     """The words in a form that a spreadsheet will not run as a formula."""
+    if _SIGNED_NUMBER.fullmatch(cell):
+        return cell
     return f"'{cell}" if cell.lstrip("'").startswith(FORMULA_STARTS) else cell
 
 

@@ -34,6 +34,7 @@ class DialRow(_Given):
 class AnswerRow(_Given):
     kind: str
     value: str | float | int | None = None
+    why_missing: str | None = None
     about: Items = ()
     options: Annotated[tuple[str | int, ...], BeforeValidator(parted)] = ()
     wording: Items = ()

@@ -9,7 +9,7 @@ from study.events import EXCLUDED
 from study.formats.bids_layout import joined
 from study.formats.source import unique
 from study.session.corrected import CorrectedSession
-from workflows.export.log_tables import TIME, WHICH_STEP, WHO, by_step, which_step
+from workflows.export.log_tables import TIME, WHICH_STEP, WHO, WHY_MISSING, by_step, which_step
 from workflows.export.tables import Column, Row, Table
 from workflows.export.visits import Visit
 
@@ -26,8 +26,9 @@ ANSWERS = Table(
         "kind": Column("slider, scale, choice, yes_no, text, valence, arousal, dominance or dial"),
         "value": Column(
             "An option as the protocol writes it, a point, a number from 0 to 100 (of a dial, its"
-            " mean), or typed text; missing if it was skipped"
+            " mean), or typed text"
         ),
+        "why_missing": WHY_MISSING,
         "about": Column("The steps whose signals it describes"),
         "options": Column("What there was to choose from"),
         "wording": Column("What was shown, in the participant’s language"),
@@ -71,14 +72,14 @@ class AnswerColumns:
         self.columns = {self._names[q]: Column(_meaning(answer)) for q, answer in asked.items()}
 
     def cells(self, visit: Visit) -> dict[int | str, dict[str, object]]:
-        """By the number of the attempt described or, if about no step, by their own step's name."""
-        placed: list[tuple[int | str, Answer]] = [(a.step, a) for a in visit.answers if not a.about]
+        """By the number of the attempt described or, with none, by their own step's name."""
+        last = {(a.step, a.question): a for a in visit.answers if a.value is not None}.values()
+        placed: list[tuple[int | str, Answer]] = [(a.step, a) for a in last if not a.described]
         placed += [(number, answer) for (number, _), answer in standing(visit.answers).items()]
         cells: dict[int | str, dict[str, object]] = {}
         for row, answer in placed:
-            if answer.value is not None:
-                value = answer.value == "Yes" if answer.kind == "yes_no" else answer.value
-                cells.setdefault(row, {})[self._names[answer.question]] = value
+            value = answer.value == "Yes" if answer.kind == "yes_no" else answer.value
+            cells.setdefault(row, {})[self._names[answer.question]] = value
         return cells
 
 

@@ -80,6 +80,10 @@ STEPS = Table(
     "A row for each attempt at a step.",
     WHO | WHICH_STEP | STEP_TIMES | STEP_FACTS | {"paused_s": Column("Time spent paused", "s")},
 )
+WHY_MISSING = Column(
+    "declined by the participant, skipped by the supervisor, cut_off by the step’s end, or, of a"
+    " dial, untouched"
+)
 RATINGS = Table(
     "ratings",
     "A row for each self-report that was asked for.",
@@ -88,7 +92,8 @@ RATINGS = Table(
     | TIME
     | {
         "scale": Column("What was rated: stress, pain or exertion"),
-        "value": Column("The self-report, from 0 to 100; missing if it was skipped"),
+        "value": Column("The self-report, from 0 to 100"),
+        "why_missing": WHY_MISSING,
         "question": Column("The question, and the words at 0 and at 100"),
         "latency_s": Column("How long the answer took", "s"),
     },
@@ -229,6 +234,7 @@ def rating_rows(_visit: Visit, session: CorrectedSession) -> Iterator[Row]:
                 "time_s": event.time_s,
                 "scale": scale,
                 "value": value,
+                "why_missing": event.details.get("why_missing") if value is None else None,
                 "question": joined(event.details.get("wording", [])),
                 "latency_s": event.details.get("latency_s"),
             }
