@@ -32,6 +32,7 @@ class ParticipantView(QWidget):
         self.language = Language()
         self.display: Display | None = None
         self.rating: Answering | None = None
+        self._unconfirmed: tuple[Display, Answering] | None = None
         self.stage, self.typing = Stage(self), TypingBox(self)
         self.typing.answered.connect(self._answer)
         self._shown_at = self._pressed_at = 0.0
@@ -40,12 +41,16 @@ class ParticipantView(QWidget):
 
     def show_display(self, display: Display | None, from_s: float = 0) -> None:
         """`from_s` is how far into its step a stimulus is."""
-        if display == self.display:
+        if display is self.display or (display == self.display and not isinstance(display, Asking)):
             return
+        if self.display and self.rating:
+            self._unconfirmed = self.display, self.rating
         self.display, self._shown_at, self._dragging = display, time.monotonic(), False
         self.rating = None
         self.stage.clear()
         match display:
+            case _ if self._unconfirmed and self._unconfirmed[0] is display:  # after a pause
+                self.rating = self._unconfirmed[1]
             case Scale():
                 self.rating = Rating(display)
             case Choice():
@@ -162,6 +167,7 @@ class ParticipantView(QWidget):
     def _answer(self, value: object) -> None:
         """The same question may come next, and must start blank."""
         self.show_display(None)
+        self._unconfirmed = None
         self.typing.clear()
         self.answered.emit(value)
 
