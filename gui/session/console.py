@@ -31,6 +31,7 @@ _MICROPHONE = {
     "muted": ("Microphone muted", "caution"),
 }
 _TOAST_S = 5.0
+_PROMPT_STRETCH, _TALL_PROMPT_STRETCH = 42, 100
 _LONGEST_NOTE = 2000
 
 
@@ -93,8 +94,8 @@ class Console(QWidget):
         )
         signals, steps = (Pane(card(column(panel), 12)) for panel in (self.signals, self.steps))
         self._signals_card = signals
-        main = column(
-            (Pane(self.prompt), 42),
+        self._main = main = column(
+            (Pane(self.prompt), _PROMPT_STRETCH),
             (row((signals, 1), (self._stress_card, 1), (self._coverage_card, 1)), 58),
         )
         bottom = row(*self.controls.values(), (self.note, 3), (self._status, 1), gap=8)
@@ -116,6 +117,8 @@ class Console(QWidget):
         ready = all(v.level != "poor" and not v.advice for v in self.signals.verdicts().values())
         ready &= not (self._monitor.sound_failure or self._monitor.lost_links())
         self.prompt.show_prompt(engine, ready=ready)
+        tall = self.prompt.form and self.prompt.form.is_tall
+        self._main.setStretch(0, _TALL_PROMPT_STRETCH if tall else _PROMPT_STRETCH)
         # In an emergency anyone may be looking at this screen.
         hidden = (
             self._monitor.session.header.predictions_hidden or engine.prompt.mood == "emergency"

@@ -18,6 +18,7 @@ def _tick_box(text: str) -> QCheckBox:
 
 class Form(QWidget):
     submitted = Signal()
+    is_tall = False
 
     def value(self) -> object:
         """Raises StresslabError while the form is not complete."""
@@ -27,15 +28,18 @@ class Form(QWidget):
 class ChecklistForm(Form):
     """It cannot be passed by pressing on: someone has to tick an item, or that none applies."""
 
-    def __init__(self, checklist: Checklist) -> None:
+    def __init__(self, checklist: Checklist, language: Language) -> None:
         super().__init__()
-        self.items = [_tick_box(item) for item in checklist.items]
+        # The English too, since a translation may be wrong or unreadable to the supervisor.
+        wordings = [dict.fromkeys([language(item), item]) for item in checklist.items]
+        self.is_tall = any(len(wording) > 1 for wording in wordings)
+        self.items = [_tick_box("  ·  ".join(wording)) for wording in wordings]
         self.none = _tick_box("I asked them all, and none applies")
         self.none.setStyleSheet("font-weight: 700")
         grid = QGridLayout()
         grid.setVerticalSpacing(px(0.25))
         boxes = [*self.items, self.none]
-        rows = -(-len(boxes) // 2)
+        rows = len(boxes) if self.is_tall else -(-len(boxes) // 2)
         for index, box in enumerate(boxes):
             grid.addWidget(box, index % rows, index // rows)
         fill(self, grid)
@@ -92,4 +96,4 @@ class TemperatureForm(Form):
 def form_for(form: Checklist | Temperature, language: Language) -> Form:
     if isinstance(form, Temperature):
         return TemperatureForm(form)
-    return ChecklistForm(Checklist(tuple(map(language, form.items))))
+    return ChecklistForm(form, language)
