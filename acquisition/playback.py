@@ -123,6 +123,15 @@ class Player:
             playback.let_go()
 
 
+def check_output(channels: int) -> None:
+    """Raises StresslabError if the default output would not take a sound."""
+    with sound_system(look_again=True) as audio:
+        try:
+            audio.check_output_settings(channels=channels, dtype="float32", samplerate=RATE_HZ)
+        except audio.PortAudioError as error:
+            raise _NoOutputError(error.args[0]) from error
+
+
 def _play(playback: _Playback, *, look_again: bool) -> None:
     audio = portaudio()
     playback.top_up()

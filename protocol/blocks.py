@@ -16,8 +16,10 @@ BLOCK = "block"
 MOST_STEPS, DEEPEST = 1000, 3
 Order = Literal["fixed", "shuffled", "latin_square"]
 Row = dict[str, str | int | float | bool]
+Names = tuple[str, ...]
 
-_GAP = re.compile(r"\{(\w+)\}")
+_GAP = re.compile(r"\{ *(\w[\w -]*?) *\}")
+_NO_ROWS = "only a block with rows can fill in; remove the braces, or use it in one"
 
 
 class Block(BaseModel):
@@ -45,6 +47,7 @@ class Block(BaseModel):
 class Placed:
     step: StepSpec
     place: Place  # of its table in the file
+    prefix: str  # that its rows put before its name
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,14 @@ class Group:
     def as_written(self) -> Iterator[Placed]:
         for part in self.parts:
             yield from part.as_written() if isinstance(part, Group) else [part]
+
+    def with_earlier(self, earlier: Names = ()) -> Iterator[tuple[Placed, Names]]:
+        """As written, each with the steps that come before it in everyone's order."""
+        for part in self.parts:
+            inside = [(part, earlier)] if isinstance(part, Placed) else part.with_earlier(earlier)
+            yield from (found := list(inside))
+            if self.order == "fixed":
+                earlier += tuple(placed.step.name for placed, _ in found)
 
     def as_run(self, seed: int, position: int) -> Iterator[StepSpec]:
         """`position` counts the participants, from 0, and picks their row of each Latin square."""
@@ -82,6 +93,11 @@ def latin_row(count: int, position: int) -> list[int]:
     return row[::-1] if count % 2 and position // count % 2 else row
 
 
+def prefix_of(row: Mapping[str, Any]) -> str:
+    """What goes before the name of each step that runs for this row."""
+    return f"{row.get('name')}_"
+
+
 def group_of(tables: Sequence[Mapping[str, Any]]) -> Group:
     return Group("", "fixed", _Unfolding().parts(tables, (), {}, ""))
 
@@ -89,6 +105,7 @@ def group_of(tables: Sequence[Mapping[str, Any]]) -> Group:
 class _Unfolding:
     def __init__(self) -> None:
         self._count = 0
+        self._block_places: dict[str, Place] = {}
 
     def parts(
         self, tables: Sequence[Mapping[str, Any]], place: Place, row: Row, prefix: str
@@ -108,9 +125,9 @@ class _Unfolding:
         if (count := self._count + 1) > MOST_STEPS:
             raise ProtocolError(f"there are over {MOST_STEPS:,} steps in all; split it", place)
         self._count = count
-        filled = {key: _filled(value, row, place, key) for key, value in table.items()}
+        filled = {key: filled_in(value, row, place, key) for key, value in table.items()}
         try:
-            return Placed(checked(KINDS[kind], filled, place).within(prefix), place)
+            return Placed(checked(KINDS[kind], filled, place).within(prefix), place, prefix)
         except ProtocolError as error:
             if (
                 row
@@ -124,25 +141,27 @@ class _Unfolding:
         if len(place) > DEEPEST:
             raise ProtocolError(f"blocks lie over {DEEPEST} deep; take this one out", place)
         name = prefix + block.name
+        if self._block_places.setdefault(name, place) != place:
+            raise ProtocolError(
+                f'two blocks are named "{block.name}"; rename one', place, ("name",)
+            )
         if not block.rows:
             return Group(name, block.order, self.parts(block.steps, place, row, prefix))
         passes = (
-            self.parts(block.steps, place, row | own, f"{prefix}{own['name']}_")
-            for own in block.rows
+            self.parts(block.steps, place, row | own, prefix + prefix_of(own)) for own in block.rows
         )
         return Group(name, block.order, tuple(Group("", "fixed", parts) for parts in passes))
 
 
-def _filled(value: Any, row: Row, place: Place, key: str) -> Any:
-    """With each {column} replaced from the row. One that stands alone keeps its type."""
+def filled_in(value: Any, row: Row, place: Place, key: str) -> Any:
+    """With each {column} replaced from the row. The step's model then reads any number in it."""
     if isinstance(value, list):
-        return [_filled(item, row, place, key) for item in value]
+        return [filled_in(item, row, place, key) for item in value]
     if isinstance(value, dict):
-        return {name: _filled(item, row, place, key) for name, item in value.items()}
-    if not (row and isinstance(value, str)):
+        return {name: filled_in(item, row, place, key) for name, item in value.items()}
+    if not isinstance(value, str):
         return value
     for column in (column for column in _GAP.findall(value) if column not in row):
-        problem = f"{key} needs {column}, which the row {row['name']} lacks; add it there"
-        raise ProtocolError(problem, place, (key,))
-    alone = _GAP.fullmatch(value)
-    return row[alone[1]] if alone else _GAP.sub(lambda gap: str(row[gap[1]]), value)
+        lack = f"the row {row['name']} lacks; add it there" if row else _NO_ROWS
+        raise ProtocolError(f"{key} needs {column}, which {lack}", place, (key,))
+    return _GAP.sub(lambda gap: str(row[gap[1]]), value)

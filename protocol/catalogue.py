@@ -1,26 +1,28 @@
 """The languages on offer, shipped and a study's own, and what a protocol needs of one."""
 
 from collections.abc import Iterator
+from itertools import combinations
 from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
 from protocol.definition import Protocol, parse_toml, toml_text
-from protocol.language import ENGLISH, Language, Translations
+from protocol.kinds.stroop_trials import PALETTES
+from protocol.language import ENGLISH, REFERENCE_FILE, Language, Translations, is_code
 from protocol.mistakes import ProtocolError, checked
 from protocol.prompts import Checklist, Prompt
 from protocol.scripted import prompts_of
 from study.errors import StresslabError
 
-SHIPPED = Path(__file__).parent / "languages"
+SHIPPED = REFERENCE_FILE.parent
 
 
 class LanguageFile(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    format_version: Literal[1]
-    name: str
+    format_version: Literal[1] = 1
+    name: str = ""
     screens: Translations = {}  # what any session may show
     tasks: Translations = {}  # the words of the kinds of step, and of the shipped protocols
 
@@ -29,11 +31,13 @@ def language_files(own_folder: Path) -> dict[str, list[Path]]:
     """By code. A study's own file adds to a shipped one of the same name, and wins over it."""
     files: dict[str, list[Path]] = {ENGLISH: []}
     for path in [*sorted(SHIPPED.glob("*.toml")), *sorted(own_folder.glob("[!.]*.toml"))]:
-        files.setdefault(path.stem, []).append(path)
+        files.setdefault(path.stem.lower(), []).append(path)
     return files
 
 
 def read_language(path: Path) -> LanguageFile:
+    if not is_code(path.stem.lower()):
+        raise StresslabError(f"{path} is not named by a language’s code; name it like fr.toml.")
     document = parse_toml(toml_text(path), str(path))
     try:
         return checked(LanguageFile, document)
@@ -46,23 +50,24 @@ def language_names(own_folder: Path) -> dict[str, str]:
     names = {}
     for code, files in language_files(own_folder).items():
         try:
-            names[code] = read_language(files[-1]).name if files else "English"
+            given = [file.name for file in map(read_language, files) if file.name]
+            names[code] = given[-1] if given else "English" if code == ENGLISH else code
         except StresslabError:
             names[code] = code
     return names
 
 
 def language_for(protocol: Protocol, code: str, own_folder: Path) -> Language:
-    if (paths := (files := language_files(own_folder)).get(code)) is None:
+    if (paths := (files := language_files(own_folder)).get(code := code.lower())) is None:
         raise StresslabError(f'There is no language "{code}"; use one of {", ".join(files)}.')
     tables = [table for file in map(read_language, paths) for table in (file.screens, file.tasks)]
     tables.append(protocol.translations.get(code, {}))
-    return Language(code, {text: said for table in tables for text, said in table.items() if said})
+    pairs = (pair for table in tables for pair in table.items())
+    return Language(code, {text: said for text, said in pairs if said.strip()})
 
 
 def shipped_texts() -> LanguageFile:
-    """Every shipped language has the same keys, which are all of Stresslab's own words."""
-    return read_language(SHIPPED / "es.toml")
+    return read_language(REFERENCE_FILE)
 
 
 def texts_of(protocol: Protocol) -> list[str]:
@@ -81,6 +86,18 @@ def untranslated(protocol: Protocol, language: Language) -> list[str]:
         if language.code != (ENGLISH if ours.translation_of(text) else protocol.language)
     ]
     return [text for text in needed if language.translation_of(text) is None]
+
+
+def colour_clash(protocol: Protocol, language: Language) -> str:
+    """What is wrong, if a Stroop in this language would have one word for two of its inks."""
+    palettes = PALETTES.values() if any(step.kind == "stroop" for step in protocol.steps) else ()
+    for one, other in (pair for inks in palettes for pair in combinations(inks, 2)):
+        if (word := language(one.name).strip()).upper() == language(other.name).strip().upper():
+            return (
+                f"In {language.code}, “{word}” stands for both {one.name} and {other.name}; give"
+                " each colour of the Stroop its own word."
+            )
+    return ""
 
 
 def _texts(prompt: Prompt) -> Iterator[str]:

@@ -8,19 +8,22 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from protocol.blocks import Group, group_of
+from protocol.blocks import Group, Names, Placed, filled_in, group_of
 from protocol.kinds.base import StepSpec, Words
 from protocol.kinds.cold_water import MOST_IMMERSIONS, ColdWater
 from protocol.kinds.questionnaire import Questionnaire
-from protocol.language import ENGLISH, Translations
+from protocol.language import ENGLISH, Code, Translations
 from protocol.mistakes import ProtocolError, checked, choose_from
+from protocol.safety import OwnTranslations
 from study.errors import StresslabError
 from study.text import decoded, read_bytes
 
 SHIPPED = Path(__file__).parent / "shipped"
 _LARGEST_BYTES = 1_000_000
 
-_DEBRIEF = (
+_DEBRIEF = "That is the end. How do you feel now? Do you have any questions?"
+_HARD_TASKS = ("stroop", "subtraction")
+HARD_TASKS_DEBRIEF = (
     "That is the end. Some tasks were made to be too hard for anyone, and they say nothing about"
     " your ability. How do you feel now? Do you have any questions?"
 )
@@ -32,9 +35,9 @@ class ProtocolFile(BaseModel):
     format_version: Literal[1]
     title: Annotated[Words, Field(min_length=1)]
     description: Words = ""
-    language: str = ENGLISH  # that its own words are written in
+    language: Code = ENGLISH  # that its own words are written in
     debrief: Words = _DEBRIEF
-    translations: dict[str, Translations] = {}  # of its own words, by language
+    translations: dict[Code, OwnTranslations] = {}  # of its own words, by language
     steps: Annotated[list[dict[str, Any]], Field(min_length=1)]
 
 
@@ -87,27 +90,50 @@ def parse_protocol(text: str, name: str) -> Protocol:
     document = parse_toml(text, f"the protocol {name}")
     try:
         file = checked(ProtocolFile, document)
+        debrief = filled_in(file.debrief, {}, (), "debrief")
         _check_together(outline := group_of(file.steps))
     except ProtocolError as error:
         raise error.located(name, text, document) from error.__cause__
     steps = tuple(placed.step for placed in outline.as_written())
-    about = file.title, file.description, file.debrief, file.language, file.translations
+    if "debrief" not in document and any(step.kind in _HARD_TASKS for step in steps):
+        debrief = HARD_TASKS_DEBRIEF
+    about = file.title, file.description, debrief, file.language, file.translations
     return Protocol(name, *about, outline, steps, text)
 
 
 def _check_together(outline: Group) -> None:
     names: list[str] = []
+    answers: set[tuple[str, str]] = set()
     immersions = 0
-    for step, place in ((placed.step, placed.place) for placed in outline.as_written()):
+    for placed, earlier in outline.with_earlier():
+        step, place = placed.step, placed.place
         if step.name in names:
             raise ProtocolError(f'two steps are named "{step.name}"; rename one', place, ("name",))
         if (immersions := immersions + isinstance(step, ColdWater)) > MOST_IMMERSIONS:
             problem = f"there are over {MOST_IMMERSIONS} immersions in cold water; remove this one"
             raise ProtocolError(problem, place)
         for other in step.about if isinstance(step, Questionnaire) else ():
-            if other not in names:
-                fix = choose_from(other, names[-12:]) if names else "remove it"
-                raise ProtocolError(
-                    f'about names no earlier step "{other}"; {fix}', place, ("about",)
-                )
+            if other not in earlier:
+                raise ProtocolError(_not_earlier(other, placed, earlier, names), place, ("about",))
+        for other, question in (answer for answer in step.answers() if answer in answers):
+            problem = (
+                f'an earlier step asks "{question}" about {other.removeprefix(placed.prefix)} too;'
+                " rename this question, or change what it is about"
+            )
+            raise ProtocolError(problem, place)
+        answers.update(step.answers())
         names.append(step.name)
+
+
+def _not_earlier(name: str, placed: Placed, earlier: Names, written_before: list[str]) -> str:
+    """In the names as they are written, without those of their rows."""
+    written, prefix = name.removeprefix(placed.prefix), placed.prefix
+    if name in written_before:
+        return (
+            f'about names "{written}", which its block’s order can put after this step; put the'
+            " two in a block of their own"
+        )
+    known = [other.removeprefix(prefix) for other in earlier if other.startswith(prefix)]
+    fix = choose_from(written, known[-12:]) if known else "remove it"
+    scope = ", and in a block with rows only the block’s own steps count" * bool(prefix)
+    return f'about names no earlier step "{written}"{scope}; {fix}'

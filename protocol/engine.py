@@ -13,8 +13,10 @@ from protocol.prompts import (
     DIAL,
     SETTLED,
     SHOWN,
+    SKIP_THE_REST,
     TIMEOUT,
     Action,
+    Asking,
     Choice,
     Media,
     Message,
@@ -85,7 +87,9 @@ class Engine:
 
     def act(self, action: str, value: object = None) -> None:
         """The supervisor takes one of the prompt's actions. One that is past its time is lost."""
-        if self._is_current() and any(offered.name == action for offered in self.prompt.actions):
+        if action == SKIP_THE_REST.name and SKIP_THE_REST in self.prompt.actions:
+            self.skip(whole_step=True)
+        elif self._is_current() and any(offered.name == action for offered in self.prompt.actions):
             self._reply(action, value)
         elif action == "hand_out" and self.prompt.mood == "alarm":
             self._reply(action)
@@ -110,7 +114,8 @@ class Engine:
 
     def stimulus_failed(self, message: str) -> None:
         """It waits for the supervisor, who can mend the cause and resume, or skip it."""
-        if isinstance(self.prompt.display, Media) and "supervisor" not in self._paused_by:
+        failing = self.prompt.failure or isinstance(self.prompt.display, Media)
+        if failing and "supervisor" not in self._paused_by:
             self.run.log("stimulus_failed", message=message)
             self.pause()
 
@@ -136,15 +141,15 @@ class Engine:
             self.run.paused_at_s = None
             self.run.log("resume")
 
-    def skip(self) -> None:
-        """End the step, which is still rated if it has begun; at a rating, skip that question."""
+    def skip(self, *, whole_step: bool = False) -> None:
+        """End the step, which is still rated if it has begun; at a question, skip only that."""
         if (step := self.step) is None:
             raise StresslabError("There is no step to skip.")
         self._unpause()
         self.run.log("skip", step=step.name)
         if self.run.hand_in_s is not None:
             self._ask_for_hand_out()
-        elif self.run.running:
+        elif self.run.running and (whole_step or not isinstance(self.prompt.display, Asking)):
             self._interrupt("skipped")
             if not self._switch_to(self._rate(step.ratings), step, has_run=True):
                 self._next_step()
@@ -232,7 +237,7 @@ class Engine:
         reply = Reply(action, value, self.run.now_s(), self._interrupted)
         self._interrupted = False
         try:
-            self.prompt = self._script.send(reply)
+            self._put_up(self._script.send(reply))
         except StopIteration:
             if self.finished:
                 self.prompt = Prompt(Message("Thank you"), mood="debrief")
@@ -253,10 +258,15 @@ class Engine:
         if self.step and self.step.name in self.run.outcomes:
             self._last_step = self.step
         self.step, self._script, self._interrupted = step, script, False
-        prompt = next(script, None)
-        self.prompt = prompt or self.prompt
+        if prompt := next(script, None):
+            self._put_up(prompt)
         self._step_has_run = has_run or self.run.running is not None
         return prompt is not None
+
+    def _put_up(self, prompt: Prompt) -> None:
+        self.prompt = prompt
+        if prompt.failure:
+            self.stimulus_failed(prompt.failure)
 
     def _interrupt(self, outcome: str) -> None:
         self._script.close()

@@ -58,7 +58,7 @@ def checked(kind: type[Table], table: object, place: Place = ()) -> Table:
     except ValidationError as error:
         # A misspelt field is also a missing one, and its spelling says more.
         first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
-        field = first["loc"]
+        field = tuple(part for part in first["loc"] if part != "[key]")
         named = " ".join(str(part + 1) if isinstance(part, int) else part for part in field)
         raise ProtocolError(f"{named} {_fix(first, kind)}".strip(), place, field) from error
 

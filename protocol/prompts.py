@@ -131,6 +131,9 @@ class Action:
     role: Literal["next", "right", "wrong", "other"] = "next"
 
 
+SKIP_THE_REST = Action("skip_the_rest", "Skip the other questions", "other")
+
+
 @dataclass(frozen=True)
 class Prompt:
     """Only `display` reaches the participant."""
@@ -145,6 +148,7 @@ class Prompt:
     needs_screen: bool = False  # whether the participant must be able to see the display
     wants_onset: bool = False  # reply with SHOWN as soon as the display is on the screen
     waits_for_body: bool = False  # reply with SETTLED once the body has
+    failure: str = ""  # what the supervisor must mend; the engine pauses for it
     mood: Literal["plain", "check", "alarm", "emergency", "debrief"] = "plain"
     usual_s: float | None = None  # how long people take to reply; None if they just wait
 

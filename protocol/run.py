@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Generator, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from protocol.language import Language
@@ -18,6 +19,7 @@ from protocol.prompts import (
     Script,
 )
 from study.clock import Clock
+from study.errors import StresslabError
 from study.events import Event
 from study.stimuli import MediaKind, StimulusFile
 
@@ -29,6 +31,7 @@ SCALES = {
     "pain": Scale("pain", "How painful was the cold water?", "No pain", "Worst pain imaginable"),
     "exertion": Scale("exertion", "How hard did your body work?", "No effort", "Greatest effort"),
 }
+SCREENING_WORDS = "Before the next task, please tell me if any of these applies to you."
 
 
 class Run:
@@ -42,6 +45,8 @@ class Run:
         self.keyed_stroop = False
         self.language = Language()
         self.stimuli: Mapping[str, StimulusFile] = {}
+        # With no way to look for a missing file, as in a preview, the step runs without it.
+        self.find_stimulus: Callable[[str, MediaKind], StimulusFile] | None = None
 
         self.paused_at_s: float | None = None
         self.paused_total_s = 0.0
@@ -117,7 +122,7 @@ class Run:
         if questions and step.kind not in self.ruled_out:
             reply = yield Prompt(
                 Message("A few health questions"),
-                say="Before the next task, please tell me if any of these applies to you.",
+                say=SCREENING_WORDS,
                 actions=(Action("screened", "Go on"),),
                 form=Checklist(questions),
                 usual_s=3 * len(questions),
@@ -144,7 +149,13 @@ class Run:
 
     def media(
         self, step: "StepSpec", name: str, kind: MediaKind, dial: Scale | None = None
-    ) -> Media:
+    ) -> Generator[Prompt, Reply, Media]:
+        """A file that has gone since the start is looked for again at each Resume."""
+        while self.find_stimulus and name not in self.stimuli:
+            try:
+                self.stimuli = {**self.stimuli, name: self.find_stimulus(name, kind)}
+            except StresslabError as error:
+                yield Prompt(failure=f"{error}.", until_s=self.now_s())
         showing = f"{step.name} {self.attempts.get(step.name, 0)}"
         return Media(kind, name, self.stimuli.get(name), showing, dial)
 
@@ -156,18 +167,28 @@ class Run:
         yield from self.ask(SCALES[scale_name], "rating", {"scale": scale_name}, say)
 
     def ask(
-        self, display: Asking, event: str, facts: Mapping[str, object], say: str = ""
+        self,
+        display: Asking,
+        event: str,
+        facts: Mapping[str, object],
+        say: str = "",
+        actions: tuple[Action, ...] = (),
     ) -> Script:
         """The answer is logged however the question ends, and as missing if there is none."""
         asked_s, reply = self.now_s(), None
         try:
             hint = "Look away while they answer."
-            reply = yield Prompt(display, say, hint, needs_screen=True, usual_s=6)
+            own = replace(display)  # by its identity, a screen tells a pause from a new asking
+            reply = yield Prompt(own, say, hint, actions=actions, needs_screen=True, usual_s=6)
         finally:
+            answered = reply is not None and reply.action == ANSWER
+            value = reply.value if reply and answered else None
+            why_missing = "declined" if answered else "skipped" if reply else "cut_off"
             self.log(
                 event,
                 **facts,
-                value=reply.value if reply and reply.action == ANSWER else None,
+                value=value,
+                why_missing=why_missing if value is None else None,
                 wording=self.wording(display),
                 latency_s=round(self.now_s() - asked_s, 3),
             )

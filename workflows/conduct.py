@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from acquisition.playback import check_output
 from acquisition.sounds import check_music
 from protocol.definition import Protocol, load_protocol, parse_protocol, protocol_files
 from protocol.engine import Engine
@@ -14,6 +16,7 @@ from study.errors import StresslabError
 from study.folder import Study
 from study.participant import Participant
 from study.session.reader import Session
+from study.stimuli import find_stimulus
 from workflows.readiness import checked_language, checked_stimuli, find_stimuli, position_for
 from workflows.recording import RunningRecording, claim_session, new_seed
 
@@ -46,9 +49,11 @@ def start_recording(study: Study, sitting: Sitting) -> RunningRecording:
     protocol, music_file = sitting.protocol, study.settings.music_file
     if music_file and any(getattr(step, "music", False) for step in protocol.steps):
         check_music(music_file)
-    checked_stimuli(study, protocol)
+    stimuli = checked_stimuli(study, protocol)
+    if sitting.participant and any(file.has_sound for file in stimuli.values()):
+        check_output(channels=2)
     language = checked_language(study, protocol, sitting.language)
-    position = position_for(study, sitting.participant, protocol)
+    position = position_for(study, sitting.participant, protocol, sitting.devices)
     live = claim_session(
         study,
         sitting.participant,
@@ -78,6 +83,7 @@ def start_engine(study: Study, recording: RunningRecording, clock: Clock | None 
     engine.run.keyed_stroop = header.keyed_stroop
     engine.run.language = Language(header.language, header.translations)
     engine.run.stimuli = find_stimuli(study, protocol).found
+    engine.run.find_stimulus = partial(find_stimulus, study.stimuli_folder)
     if participant := study.participant(header.participant):
         engine.run.age = participant.age
     if recording.is_rejoined:

@@ -31,7 +31,7 @@ _RESTART_EVERY_S = 1.0
 # Killing it loses what it holds in memory, so a slow disk gets this long to come back first.
 _HUNG_AFTER_S = 15.0
 _MOST_FAILED_STARTS = 3
-_MEASURE_NOBODY = {"simulated", "replay"}
+MEASURE_NOBODY = {"simulated", "replay"}
 
 
 def new_seed() -> int:
@@ -60,7 +60,7 @@ def claim_session(
     if participant and (consent := participant.consent):
         devices = _consented(participant, devices)
         header |= {"consent_form": consent.form, "permissions": consent.permissions}
-    elif participant and drivers - _MEASURE_NOBODY:
+    elif participant and drivers - MEASURE_NOBODY:
         raise NoConsentError(f"No consent is noted for {participant.code}; note it first.")
     check_live_model(study, devices)
     check_disks(study)
@@ -95,7 +95,7 @@ def _consented(person: Participant, devices: Sequence[str]) -> list[str]:
         driver = split_spec(spec)[0]
         if driver == "microphone":
             return {"voice"}
-        return {"physiology", "voice"} if driver in _MEASURE_NOBODY else {"physiology"}
+        return {"physiology", "voice"} if driver in MEASURE_NOBODY else {"physiology"}
 
     if not (kept := [spec for spec in devices if gives(spec) & person.permissions]):
         raise StresslabError(

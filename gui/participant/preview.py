@@ -16,7 +16,7 @@ from protocol.definition import Protocol
 from protocol.engine import Engine
 from protocol.kinds.base import StepSpec
 from protocol.language import Language
-from protocol.prompts import Checklist, Message
+from protocol.prompts import Action, Checklist, Message
 from study.clock import SystemClock
 from study.events import Event
 from study.stimuli import StimulusFile
@@ -63,13 +63,14 @@ class Preview(Dialog):
         self.engine.answer(value)
         self._update()
 
+    def _next_action(self) -> Action | None:
+        return next((a for a in self.engine.prompt.actions if a.role != "other"), None)
+
     def _go_on(self) -> None:
         """As the supervisor would; where they can only wait, the wait is cut short."""
-        prompt = self.engine.prompt
-        if prompt.actions:
-            self.engine.act(
-                prompt.actions[0].name, False if isinstance(prompt.form, Checklist) else None
-            )
+        if action := self._next_action():
+            screening = isinstance(self.engine.prompt.form, Checklist)
+            self.engine.act(action.name, False if screening else None)
         else:
             self.engine.skip()
         self._update()
@@ -82,5 +83,5 @@ class Preview(Dialog):
         said = prompt.say and f"The supervisor says: “{engine.run.language(prompt.say)}”"
         words = "That was the whole step." if over else self._problem or said or " "
         show_text(self._say, words, "danger" if self._problem and not over else "quiet")
-        self.next.setText(prompt.actions[0].label if prompt.actions else "Skip")
+        self.next.setText(action.label if (action := self._next_action()) else "Skip")
         self.next.setVisible(not over)

@@ -39,7 +39,7 @@ from study.folder import Study
 from workflows.protocols.draft import Draft
 from workflows.protocols.files import add_stimulus
 from workflows.readiness import Stimuli, find_stimuli
-from workflows.wording import counted, listed, minutes
+from workflows.wording import minutes
 
 
 class Editor(QWidget):
@@ -175,9 +175,7 @@ class Editor(QWidget):
         protocol, page, length_s, every, own = measures
         if protocol is self.draft.protocol and page is self.page:
             self.total.setText(f"Total time {minutes(length_s)}  ")
-            missing = f"{counted(len(every.missing), 'file')} missing: {listed(every.missing, 4)}"
-            problems = listed([missing] * bool(every.missing) + every.unplayable, 3)
-            show_text(self._files, problems and f"▲ {problems}.", "caution")
+            show_text(self._files, every.caution(), "caution")
             page.show_stimuli(own)
 
     def _travel(self, go: Callable[[], None]) -> None:

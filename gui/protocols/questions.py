@@ -11,13 +11,12 @@ from gui.look.theme import px
 from gui.look.widgets import button, column, fill, row
 from gui.protocols.captions import choice_words
 from gui.protocols.form import Form
-from protocol.kinds.questionnaire import Question
+from protocol.kinds.questionnaire import MANIKINS, Question
 from workflows.protocols.draft import Draft
 from workflows.protocols.fields import free_name, without_default
 from workflows.protocols.outline import question_names
 from workflows.protocols.sections import Table
 
-_MANIKINS = ("valence", "arousal", "dominance")
 _SUITING = {"choice": ["options"], "scale": ["points", "low", "high"], "yes_no": [], "text": []}
 
 
@@ -64,7 +63,7 @@ class QuestionsEditor(QWidget):
         question = self._questions[index]
         keys = [key for key in Question.model_fields if key in question or key in _keys(question)]
         old, self.form = self.form, Form(Question, question, keys, partial(self._set, index), {})
-        if question.get("kind") in _MANIKINS:
+        if question.get("kind") in MANIKINS:
             for key in ("text", "low", "high"):
                 self.form.fields[key].setProperty("placeholderText", "The usual words")
         self._column.replaceWidget(old, self.form)

@@ -15,14 +15,15 @@ from gui.protocols.form import Form, Maker
 from gui.protocols.questions import QuestionsEditor
 from gui.protocols.rows import RowsEditor
 from protocol.blocks import Block
-from protocol.definition import ProtocolFile
+from protocol.definition import HARD_TASKS_DEBRIEF, ProtocolFile
 from protocol.kinds.base import StepSpec
+from protocol.kinds.questionnaire import Questionnaire
 from workflows.protocols.draft import Draft
 from workflows.protocols.fields import MODELS, model_of, shape_of
-from workflows.protocols.outline import earlier_names, rows_around
+from workflows.protocols.outline import earlier_steps, rows_around
 from workflows.protocols.sections import tables_in
 from workflows.readiness import Stimuli
-from workflows.wording import counted, listed, minutes
+from workflows.wording import counted, minutes
 
 _ELSEWHERE = ("kind", "steps", "format_version", "translations")
 
@@ -42,7 +43,7 @@ class StepPage(QWidget):
         table = draft.table
         model = (known := model_of(table) if draft.place else ProtocolFile) or StepSpec
         keys = [key for key in model.model_fields if key not in _ELSEWHERE] if known else ["kind"]
-        earlier = {name: name for name in earlier_names(draft.document, draft.place)}
+        earlier = {name: name for name in earlier_steps(draft.document, draft.place)}
         special: dict[str, Maker] = {
             "kind": lambda kind: inputs.choice(kind, [*MODELS], partial(self._reshape, "kind")),
             "language": lambda code: inputs.choice(code, languages, partial(self._set, "language")),
@@ -74,12 +75,9 @@ class StepPage(QWidget):
         return (beside or self._problem) if mistake else None
 
     def show_stimuli(self, stimuli: Stimuli) -> None:
-        problems = [f"{listed(stimuli.missing, 4)}: not in the stimuli folder"] * bool(
-            stimuli.missing
-        )
         length_s = sum(file.length_s for file in stimuli.found.values())
-        if problems := problems + stimuli.unplayable:
-            show_text(self._file_state, f"▲ {listed(problems, 3)}.", "caution")
+        if caution := stimuli.caution():
+            show_text(self._file_state, caution, "caution")
         elif stimuli.found:
             lasting = f", {minutes(round(length_s))} long" * bool(length_s)
             show_text(
@@ -94,6 +92,11 @@ class StepPage(QWidget):
             count = len(tables_in(table, "rows") or tables_in(table))
             people = counted(count * (2 if count % 2 and count > 1 else 1), "participant")
             return f"A full square takes {people}, so plan for a multiple of that."
+        if model and issubclass(model, Questionnaire) and not table.get("about"):
+            return "These answers are about no step, so a model cannot be trained on them."
+        protocol = self._draft.protocol
+        if protocol and not self._draft.place and protocol.debrief == HARD_TASKS_DEBRIEF:
+            return f"Unless you word it yourself, this is said at the end: “{protocol.debrief}”"
         if model and issubclass(model, StepSpec):
             fixed = model.model_construct().health_questions()
             return f"Always asked first, and cannot be removed: {'; '.join(fixed)}." * bool(fixed)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from gui.session.console import Console
 from gui.session.keys import with_key
 from protocol.engine import Engine
+from protocol.prompts import SKIP_THE_REST
 from study.clock import Clock
 from study.errors import StresslabError
 from workflows.one_screen import ScreenSharing
@@ -72,7 +73,8 @@ class Commands:
 
     def _act(self, role: str) -> None:
         action = next((a for a in self._engine.prompt.actions if a.role == role), None)
-        if action and self._sharing.view() == "console":
+        # Like Skip, that one works while the participant has the only screen.
+        if action and (action is SKIP_THE_REST or self._sharing.view() == "console"):
             form = self._console.prompt.form
             if action.name == "finish":
                 self.save_open_note()

@@ -25,6 +25,11 @@ def _stays_in_its_folder(name: str) -> str:
 FileName = Annotated[str, Field(max_length=200), AfterValidator(_stays_in_its_folder)]
 
 
+def check_longest(seconds: float, longest_seconds: float | None) -> None:
+    if longest_seconds is not None and longest_seconds < seconds:
+        raise ValueError("longest_seconds is less than seconds; make it longer")
+
+
 class StepSpec(BaseModel):
     """One `[[steps]]` table of a protocol. docs/protocols.md describes the fields."""
 
@@ -54,6 +59,10 @@ class StepSpec(BaseModel):
     def stimuli(self) -> dict[str, MediaKind]:
         """The files that it shows."""
         return {}
+
+    def answers(self) -> list[tuple[str, str]]:
+        """For each answer that it takes, the step that it describes and the question's name."""
+        return []
 
     def within(self, prefix: str) -> Self:
         """As it runs for one row of a block."""

@@ -28,6 +28,7 @@ FALSE_START_S = 5.0
 _STOP_SIGNS = "Stop at once on request, or for dizziness, pallor, nausea or chest pain."
 
 _HAND_OUT = Action("hand_out", "Hand is out")
+_IMMERSED = Message("Keep your hand in the water", "You may take it out at any time.")
 
 TEST_ALARM = Action("test", "Test the alarm", "other")
 TAKE_HAND_OUT = Prompt(
@@ -38,6 +39,7 @@ TAKE_HAND_OUT = Prompt(
     mood="alarm",
     usual_s=1,
 )
+SAFETY_LINES = (*_SCREENING, _IMMERSED.title, _IMMERSED.text)
 
 
 class ColdWater(StepSpec):
@@ -82,7 +84,7 @@ class ColdWater(StepSpec):
         # The recorder sounds the alarm from this event, so that a frozen window cannot delay it.
         run.log("hand_in", limit_s=self.seconds)
         prompt = Prompt(
-            Message("Keep your hand in the water", "You may take it out at any time."),
+            _IMMERSED,
             hint=_STOP_SIGNS,
             actions=(_HAND_OUT, Action("first_pain", "First pain", "other")),
             until_s=run.hand_in_s + self.seconds,

@@ -4,7 +4,7 @@ from typing import Self
 
 from pydantic import model_validator
 
-from protocol.kinds.base import FileName, Seconds, StepSpec, Words
+from protocol.kinds.base import FileName, Seconds, StepSpec, Words, check_longest
 from protocol.prompts import SETTLED, TIMEOUT, Action, Display, Message, Prompt, Script
 from protocol.run import Run
 from study.events import Condition
@@ -26,6 +26,7 @@ class Recovery(StepSpec):
 
     @model_validator(mode="after")
     def _has_a_cap(self) -> Self:
+        check_longest(self.seconds, self.longest_seconds)
         if self.until_settled and not self._may_go_on:
             raise ValueError("until_settled needs a cap; make longest_seconds more than seconds")
         return self
@@ -41,7 +42,7 @@ class Recovery(StepSpec):
         yield from run.brief(self)
         display: Display = Message("Rest", self.instruction)
         if self.picture:
-            display = run.media(self, self.picture, "picture")
+            display = yield from run.media(self, self.picture, "picture")
         started_s = run.start(self, self.seconds, until_settled=self.until_settled)
         hint, seen = self.hint or "Wait quietly.", bool(self.picture)
         yield Prompt(display, self.say, hint, until_s=started_s + self.seconds, needs_screen=seen)

@@ -1,11 +1,11 @@
 """A question on the screen, answered aloud."""
 
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from protocol.kinds.base import Seconds, StepSpec, Words
+from protocol.kinds.base import Seconds, StepSpec, Words, check_longest
 from protocol.prompts import TIMEOUT, Action, Message, Prompt, Script
 from protocol.run import Run
 
@@ -19,9 +19,14 @@ class Spoken(StepSpec):
     microphone: bool = True
     starts_at_once: bool = True
 
+    @model_validator(mode="after")
+    def _has_time_for_its_least(self) -> Self:
+        check_longest(self.seconds, self.longest_seconds)
+        return self
+
     def script(self, run: Run) -> Script:
         yield from run.brief(self)
-        started_s = run.start(self, max(self.seconds, self.longest_seconds))
+        started_s = run.start(self, self.longest_seconds)
         asking = Prompt(
             Message(self.question, self.instruction),
             say=self.say if self.starts_at_once else "",

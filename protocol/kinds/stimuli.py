@@ -25,6 +25,9 @@ class _Stimulus(StepSpec):
     def stimuli(self) -> dict[str, MediaKind]:
         return {self.file: self.shows}
 
+    def answers(self) -> list[tuple[str, str]]:
+        return [(self.name, self.dial_name)] * self.dial
+
     def length_s(self, run: Run) -> float:
         raise NotImplementedError
 
@@ -32,7 +35,7 @@ class _Stimulus(StepSpec):
         yield from run.brief(self)
         yield from run.introduce(self)
         scale = Scale(self.dial_name, self.dial_question, self.dial_low, self.dial_high)
-        media = run.media(self, self.file, self.shows, scale if self.dial else None)
+        media = yield from run.media(self, self.file, self.shows, scale if self.dial else None)
         hint = self.hint or "It ends by itself."
         yield Prompt(media, hint=hint, needs_screen=True, wants_onset=True)
         started_s = run.start(self, length_s := self.length_s(run))
@@ -57,7 +60,10 @@ class _Stimulus(StepSpec):
             held_s = np.diff(times_s, append=run.now_s() - run.started_s) + 1e-9
             mean = round(float(np.average(values, weights=held_s)), 1) if moves else None
             facts = {"question": scale.name, "kind": "dial", "about": [self.name], "options": []}
-            run.log("answer", value=mean, wording=run.wording(scale), **facts)
+            why_missing = None if moves else "untouched"
+            run.log(
+                "answer", value=mean, why_missing=why_missing, wording=run.wording(scale), **facts
+            )
 
 
 class _Clip(_Stimulus):

@@ -4,18 +4,19 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import QPoint, QRectF
+from PySide6.QtCore import QPoint, QRectF, Qt
 from PySide6.QtTest import QTest
 
 from gui.participant.answering import CONFIRM_BOX
 from gui.participant.canvas import place
 from gui.participant.view import ParticipantView
 from gui.session import screen
+from gui.session.forms import form_for
 from protocol.catalogue import language_for
 from protocol.definition import load_protocol, protocol_files
 from protocol.kinds.cold_water import TAKE_HAND_OUT
 from protocol.language import Language
-from protocol.prompts import Choice, Media, Stimulus
+from protocol.prompts import LONGEST_ANSWER, Checklist, Choice, Media, Stimulus, Typing
 from protocol.scripted import prompts_of
 from tests.gui.user import PHOTOGRAPHING
 from tests.protocol.bench import Bench, protocol_of
@@ -104,3 +105,40 @@ def test_a_choice_is_made_by_touch(qtbot, display):
             touch.commit()
         qtbot.wait(20)
     assert answers == [display.options[7]]
+
+
+def test_a_choice_that_is_not_confirmed_outlasts_a_pause_but_not_its_question(qtbot):
+    qtbot.addWidget(view := ParticipantView())
+    bench = Bench(*['kind="recovery", ratings=["stress"]'] * 2)
+    for _ in range(2):
+        bench.engine.skip()
+        view.show_display(bench.prompt.display)
+        assert view.rating.value is None
+        view.rating.move_to(30)
+        view.show_display(screen._PAUSED)
+        view.show_display(bench.prompt.display)
+        assert view.rating.value == 30
+        bench.engine.skip()
+
+
+def test_typing_stops_at_its_limit_and_rubbing_out_declines_nothing(qtbot):
+    qtbot.addWidget(view := ParticipantView())
+    view.show_display(Typing("a", "?"))
+    box, answers = view.typing, []
+    view.answered.connect(answers.append)
+    box.insertPlainText(full := "x" * (LONGEST_ANSWER - 3) + "end")
+    for key in (Qt.Key.Key_A, Qt.Key.Key_Left, Qt.Key.Key_B):
+        QTest.keyClick(box, key)
+    assert box.toPlainText() == box.value == full
+    box.selectAll()
+    for _ in range(2):
+        QTest.keyClick(box, Qt.Key.Key_Delete)
+    assert (box.value, answers) == (None, [])
+    view.show_display(Typing("b", "?"))
+    QTest.keyClick(box, Qt.Key.Key_Delete)
+    assert answers == [None]
+
+
+def test_the_console_has_the_english_beside_a_translated_health_question(qtbot):
+    qtbot.addWidget(form := form_for(Checklist(("Gout", "Flu")), Language("es", {"Gout": "Gota"})))
+    assert [box.text() for box in form.items] == ["Gota  ·  Gout", "Flu"]

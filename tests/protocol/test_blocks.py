@@ -39,12 +39,12 @@ def test_a_block_s_parts_move_whole_and_what_is_outside_it_stays(order):
 
 
 def test_a_row_fills_in_its_steps():
-    step = '{kind="timed", name="x", title="For {s} s", seconds="{s}"}'
+    step = '{kind="timed", name="x", title="{s}", say="For {s} s", seconds="{s}"}'
     rows = '[{name="a", s=5}, {name="b", s=7.5}]'
     steps = protocol_of(f'kind="block", rows={rows}, steps=[{step}]').steps
-    assert [(s.name, s.title, s.seconds) for s in steps] == [
-        ("a_x", "For 5 s", 5),
-        ("b_x", "For 7.5 s", 7.5),
+    assert [(s.name, s.title, s.say, s.seconds) for s in steps] == [
+        ("a_x", "5", "For 5 s", 5),
+        ("b_x", "7.5", "For 7.5 s", 7.5),
     ]
 
 
@@ -58,11 +58,12 @@ def test_rows_within_rows_cannot_multiply_without_end():
 def test_each_participant_takes_the_next_row_and_one_who_is_excluded_frees_theirs(study):
     protocol = block_of("latin_square")
 
-    def attend(code):
-        position = position_for(study, consenting(code), protocol)
-        saved_session(study, code, protocol_name=protocol.name, position=position)
+    def attend(code, device="polar-h10"):
+        position = position_for(study, consenting(code), protocol, [device])
+        saved_session(study, code, protocol_name=protocol.name, position=position, devices=[device])
         return position
 
+    assert [attend(code, "simulated:vest") for code in ("try", "P3")] == [0, 1]
     assert [attend(code) for code in ("P1", "P2", "P3", "P2")] == [0, 1, 2, 1]
     study.save_participant(study.participant("P1").model_copy(update={"excluded": ""}))
     assert [attend("P4"), attend("P5")] == [0, 3]

@@ -7,6 +7,8 @@ from tests.protocol.bench import Bench, protocol_of
 
 TASKS = ["stroop", "subtraction", "stressful_story", "your_day", "music", "cold_water_1"]
 TASKS += ["cold_water_2", "stairs", "shoes"]
+SEEN = '{kind="picture", name="seen", file="a"}'
+FELT = '{kind="manikins", name="felt", about=["seen"]}'
 
 
 @pytest.mark.parametrize(
@@ -40,6 +42,24 @@ def test_every_task_is_rated_and_the_shoes_follow_the_stairs(name):
         ("kind=timed", "line 3"),
         ('kind="video", file="../../clip.mp4"', "leads out of the study’s stimuli folder"),
         ('kind="recovery", until_settled=true', "needs a cap"),
+        ('kind="spoken", question="?", seconds=91', "longest_seconds is less than seconds"),
+        ('kind="recovery", longest_seconds=60', "longest_seconds is less than seconds"),
+        ('kind="spoken", question="Why {photo}?"', "needs photo, which only a block with rows"),
+        (f'kind="block", order="shuffled", steps=[{SEEN}, {FELT}]', "can put after this step"),
+        (f'kind="block", order="latin_square", steps=[{SEEN}, {FELT}]', "can put after this step"),
+        (
+            f'kind="block", rows=[{{name="r"}}], steps=[{SEEN.replace("seen", "seer")}, {FELT}]',
+            'no earlier step "seen", .* only the block’s own steps count; make it seer',
+        ),
+        (
+            f'kind="block", steps=[{SEEN}, {FELT}, {FELT.replace("felt", "again")}]',
+            'step 1.3, an earlier step asks "valence" about seen too',
+        ),
+        (
+            f'kind="block", steps=[{SEEN[:-1]}, dial=true, dial_name="arousal"}}, {FELT}]',
+            'asks "arousal" about seen too',
+        ),
+        (f'kind="block", steps=[{{kind="block", name="s1", steps=[{SEEN}]}}]', "two blocks are"),
         ('kind="manikins", about=["film"]', 'no earlier step "film"'),
         ('kind="questionnaire", questions=[{kind="choice", name="a", text="?"}]', "two options"),
         (
@@ -52,6 +72,11 @@ def test_every_task_is_rated_and_the_shoes_follow_the_stairs(name):
 def test_a_mistake_is_reported_with_its_place(step, words):
     with pytest.raises(StresslabError, match=words):
         protocol_of(step)
+
+
+def test_the_usual_debrief_speaks_of_hard_tasks_only_after_one():
+    steps = 'kind="picture", file="a"', 'kind="stroop"', 'kind="subtraction"'
+    assert ["too hard" in protocol_of(step).debrief for step in steps] == [False, True, True]
 
 
 def test_two_steps_cannot_share_a_name():

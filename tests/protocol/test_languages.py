@@ -1,10 +1,17 @@
 import pytest
 
-from protocol.catalogue import SHIPPED, language_for, read_language, shipped_texts, untranslated
+from protocol.catalogue import (
+    SHIPPED,
+    language_for,
+    language_names,
+    read_language,
+    shipped_texts,
+    untranslated,
+)
 from protocol.definition import load_protocol, parse_protocol, protocol_files
 from protocol.language import Language
 from study.errors import StresslabError
-from tests.protocol.bench import protocol_of
+from tests.protocol.bench import Bench, protocol_of
 from workflows.readiness import checked_language
 
 CODES = ["es", "it", "de"]
@@ -47,7 +54,42 @@ def test_a_lab_adds_a_language_with_one_file_and_mends_a_shipped_one_with_anothe
     (study.languages_folder / "xx.toml").write_text(whole.replace('"rosso"', '""'), "utf-16")
     with pytest.raises(StresslabError, match="“red”"):
         checked_language(study, short, "xx")
-    (study.languages_folder / "it.toml").write_text(
-        'format_version=1\nname="It"\nscreens.red="rubino"'
-    )
+    (own := study.languages_folder / "IT.toml").write_text('screens.red="rubino"\nscreens.blue=" "')
     assert checked_language(study, short, "it")("red\nblue") == "rubino\nblu"
+    assert language_names(study.languages_folder)["it"] == "Italiano"
+    own.write_text('screens.red="Blu"')
+    with pytest.raises(StresslabError, match="both red and blue"):
+        checked_language(study, short, "it")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Fainting or seizures",
+        "Pregnancy, or age under 18",
+        "Pregnancy, or age under {}",
+        "Take your hand out now",
+        "You may take it out at any time.",
+        "Please stop and sit down.",
+    ],
+)
+def test_no_protocol_rewords_a_safety_line(line):
+    with pytest.raises(StresslabError, match="no protocol may change"):
+        parse_protocol(f'{OWN.toml}\n[translations.en]\n"{line}" = " "', "own")
+
+
+@pytest.mark.parametrize("line", ['language="DE"', 'language="German"', 'translations.DE.a="b"'])
+def test_a_language_is_named_by_its_code(line):
+    with pytest.raises(StresslabError, match=r"is not a language’s code; .* like de"):
+        parse_protocol(f"{line}\n{OWN.toml}", "own")
+
+
+def test_a_lab_s_own_option_is_not_taken_for_english(study):
+    choice = '{{kind="choice", name="{}", text="{}", options=["Rest", "Fear"]}}'
+    questions = choice.format("a", "Was?"), choice.format("b", "Which emotion did you feel most?")
+    bench = Bench(
+        'kind="timed", seconds=5', f'kind="questionnaire", questions=[{",".join(questions)}]'
+    )
+    bench.engine.run.language = language_for(OWN, "de", study.languages_folder)
+    bench.people.play()
+    assert [a["wording"][1] for a in bench.logged("answer")] == ["Rest", "Pause"]

@@ -1,6 +1,10 @@
+from functools import partial
+
 import pytest
 
-from protocol.prompts import Media
+from protocol.prompts import SKIP_THE_REST, Media
+from study.stimuli import find_stimulus
+from tests.clips import write_picture
 from tests.protocol.bench import Bench
 
 QUESTIONS = """kind="questionnaire", questions=[{kind="yes_no", name="liked", text="?"},
@@ -18,8 +22,38 @@ def test_each_answer_is_logged_and_one_that_is_cut_off_is_missing():
         bench.engine.answer(6)
     bench.engine.answer(5)
     bench.engine.stop()
-    answers = [(a["question"], a["value"]) for a in logged(bench, "answer")]
-    assert answers == [("liked", "No"), ("known", 5), ("why", None)]
+    answers = [(a["question"], a["value"], a["why_missing"]) for a in logged(bench, "answer")]
+    assert answers == [("liked", "No", None), ("known", 5, None), ("why", None, "cut_off")]
+
+
+def test_skip_passes_over_one_question_and_the_rest_can_be_skipped_at_once():
+    bench = Bench(QUESTIONS, QUESTIONS)
+    bench.engine.skip()
+    bench.engine.answer(None)
+    bench.engine.answer("Because")
+    bench.engine.pause()
+    bench.engine.act(SKIP_THE_REST.name)
+    reasons = [answer["why_missing"] for answer in logged(bench, "answer")]
+    assert reasons == ["skipped", "declined", None, "cut_off"]
+    assert [step.outcome for step in bench.steps] == ["completed", "skipped"]
+
+
+@pytest.mark.parametrize("step", ['kind="picture", file="a"', 'kind="recovery", picture="a"'])
+def test_a_file_that_has_gone_is_never_shown_and_resume_looks_for_it_again(tmp_path, step):
+    bench = Bench('kind="timed", seconds=5', step)
+    bench.engine.run.find_stimulus = partial(find_stimulus, tmp_path)
+    bench.engine.skip()
+    for _ in range(2):
+        bench.engine.shown()
+        assert (bench.engine.paused_by, bench.steps) == ({"supervisor"}, [])
+        bench.engine.resume()
+        bench.wait(1)
+    assert logged(bench, "stimulus_failed")[0]["message"] == "a is missing from the stimuli folder."
+    path = write_picture(tmp_path / "a.png")
+    bench.engine.resume()
+    bench.wait(0)
+    bench.engine.shown()
+    assert (bench.prompt.display.file.path, bench.steps[0].name) == (path, "s2")
 
 
 def test_a_stimulus_begins_when_it_is_shown_and_its_dial_gives_a_mean_over_time():

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from protocol.catalogue import language_for, untranslated
+from protocol.catalogue import colour_clash, language_for, untranslated
 from protocol.definition import load_protocol
 from protocol.scripted import usual_length_s
 from study.errors import StresslabError
@@ -33,9 +33,10 @@ def check_protocol(study: Study, path: Path, language: str | None = None) -> Fin
         clips_s = sum(stimuli.found[n].length_s for n in step.stimuli() if n in stimuli.found)
         length_s = step.planned_s or clips_s
         findings.steps.append((step.title, step.name, minutes(length_s) if length_s else ""))
-    findings.problems += [f"Missing from the stimuli folder: {name}" for name in stimuli.missing]
-    findings.problems += stimuli.unplayable
+    findings.problems += stimuli.problems(len(stimuli.missing))
     if language:
-        lacking = untranslated(protocol, language_for(protocol, language, study.languages_folder))
+        spoken = language_for(protocol, language, study.languages_folder)
+        lacking = untranslated(protocol, spoken)
         findings.problems += [f"No translation into {language}: {text}" for text in lacking]
+        findings.problems += filter(None, [colour_clash(protocol, spoken)])
     return findings

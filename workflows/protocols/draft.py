@@ -13,8 +13,10 @@ from protocol.mistakes import Place, ProtocolError
 from study.errors import StresslabError
 from workflows.protocols.fields import free_name, model_of, new_step, without_default
 from workflows.protocols.files import write_text
-from workflows.protocols.outline import names_in, question_names, steps_in, table_at
+from workflows.protocols.outline import earlier_steps, names_in, question_names, steps_in, table_at
 from workflows.protocols.sections import Section, Table, sections_of, tables_in
+
+_ASKING = ("questionnaire", "manikins")
 
 
 class Draft:
@@ -40,11 +42,17 @@ class Draft:
     def set(self, key: str, value: object, part: object = None) -> None:
         """A run of edits to one `part` of one field is undone as one."""
         model = model_of(self.table) if self.place else ProtocolFile
-        with self._editing((self.place, key, part)) as root:
-            self._at(root, self.place).update({key: without_default(model, key, value)})
-            names, old = names_in(self.document), str(self.table.get("name"))
-            if key == "name" and names.count(old) == 1 and value not in names:
+        typing_in = self.place, key, part
+        # A name is changed from what it was before the typing, which may pass through another's.
+        again = key == "name" and typing_in == self._typing_in
+        root = sections_of(self.undoable[-1][0] if again else self.text)
+        section = self._at(root, self.place)
+        if key == "name":
+            names, old = names_in(root.table()), str(section.table().get("name"))
+            if names.count(old) == 1 and value not in names:
                 _follow_names(root, {old: str(value)})
+        section.update({key: without_default(model, key, value)})
+        self._change_to(root.text(), self.place, typing_in)
 
     def add(self, kind: str, title: str) -> None:
         """After this step, or at the end of this block or protocol."""
@@ -55,8 +63,13 @@ class Draft:
             question["name"] = free_name(question["name"], question_names(self.document))
         is_holder = not self.place or self.table.get("kind") == BLOCK
         last = (*self.place, len(tables_in(self.table)) - 1) if is_holder else self.place
+        section = self._named_anew(Section.of("steps", step))
+        earlier = earlier_steps(self.document, place := _beside(last, 1))
+        felt = [name for name, table in earlier.items() if table.get("kind") not in _ASKING]
+        if kind == "manikins" and felt:
+            section.update({"about": felt[-1:]})
         with self._editing() as root:
-            self._put(root, _beside(last, 1), self._named_anew(Section.of("steps", step)))
+            self._put(root, place, section)
 
     def duplicate(self) -> None:
         with self._editing() as root:
@@ -135,10 +148,10 @@ class Draft:
             self.mistake = mistake
 
     @contextmanager
-    def _editing(self, typing_in: object = None) -> Iterator[Section]:
+    def _editing(self) -> Iterator[Section]:
         place = self.place
         yield (root := sections_of(self.text))
-        self._change_to(root.text(), place, typing_in)
+        self._change_to(root.text(), place)
 
     def _change_to(self, text: str, place: Place, typing_in: object = None) -> None:
         if text == (before := self.text):

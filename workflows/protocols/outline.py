@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from protocol.blocks import prefix_of
 from protocol.mistakes import Place
 from workflows.protocols.fields import Shape, model_of, shape_of
 from workflows.protocols.sections import Table, tables_in
@@ -44,17 +45,19 @@ def column_shape(block: Table, column: str) -> Shape:
     return "words"
 
 
-def earlier_names(document: Table, place: Place) -> list[str]:
-    """What a questionnaire can be about. In a block with rows, that is its own row's steps."""
-    names: list[str] = []
+def earlier_steps(document: Table, place: Place) -> dict[str, Table]:
+    """What a questionnaire can be about, by name. In a block with rows, its own row's steps."""
+    steps: dict[str, Table] = {}
     for depth, index in enumerate(place):
         holder = table_at(document, place[:depth])
-        names = [] if holder.get("rows") else names
-        names += [name for step in holder["steps"][:index] for name in _run_names(step)]
-    return names
+        steps = {} if holder.get("rows") else steps
+        if holder.get("rows") or holder.get("order", "fixed") == "fixed":
+            steps.update(pair for step in tables_in(holder)[:index] for pair in _as_run(step))
+    return steps
 
 
-def _run_names(step: Table) -> list[str]:
-    if not (inner := [name for part in tables_in(step) for name in _run_names(part)]):
-        return [str(step.get("name"))]
-    return [f"{row.get('name')}_{n}" for row in tables_in(step, "rows") for n in inner] or inner
+def _as_run(step: Table) -> list[tuple[str, Table]]:
+    if not (inner := [pair for part in tables_in(step) for pair in _as_run(part)]):
+        return [(str(step.get("name")), step)]
+    prefixes = [prefix_of(row) for row in tables_in(step, "rows")] or [""]
+    return [(prefix + name, table) for prefix in prefixes for name, table in inner]

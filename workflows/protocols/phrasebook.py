@@ -1,6 +1,5 @@
 """What a protocol needs translated into one language, and where each translation is kept."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,8 +15,7 @@ from protocol.catalogue import (
     untranslated,
 )
 from protocol.definition import Protocol, toml_text
-from protocol.language import Language
-from protocol.mistakes import ProtocolError, checked
+from protocol.language import Language, is_code, keeps_its_numbers, pattern_of
 from study.errors import StresslabError
 from study.folder import Study
 from workflows.protocols.draft import Draft
@@ -37,11 +35,8 @@ class Phrase:
         return self.needed and not self.translation
 
     def say(self, translation: str) -> None:
-        entry = {self.text: (translation := translation.strip())}
-        try:
-            checked(LanguageFile, {"format_version": 1, "name": "", "tasks": entry})
-        except ProtocolError as error:
-            raise StresslabError("Each {} stands for a number; keep as many of them.") from error
+        if not keeps_its_numbers(self.text, translation := translation.strip()):
+            raise StresslabError("Each {} stands for a number; keep as many of them.")
         self.translation, self.edited = translation, True
 
 
@@ -50,7 +45,7 @@ def phrases_of(study: Study, protocol: Protocol, code: str) -> list[Phrase]:
     shipped = shipped_texts()
     tables = dict.fromkeys(shipped.tasks, "tasks") | dict.fromkeys(shipped.screens, "screens")
     said = language_for(protocol, code, study.languages_folder).translations
-    patterns = {text: re.sub(r"\d+", "{}", text) for text in untranslated(protocol, Language(code))}
+    patterns = {text: pattern_of(text) for text in untranslated(protocol, Language(code))}
     known, counts = {*tables, *said}, Counter(patterns.values())
     needed = dict.fromkeys(
         pattern if text not in known and (pattern in known or counts[pattern] > 1) else text
@@ -84,9 +79,9 @@ def keep_phrases(study: Study, draft: Draft, code: str, phrases: list[Phrase]) -
 
 
 def add_language(study: Study, code: str, name: str) -> str:
-    if not re.fullmatch(r"[a-z]{2,3}(-[a-z0-9]{2,8})?", code := code.strip().lower()):
+    if not is_code(code := code.strip().lower()):
         raise StresslabError(f'"{code}" is not a language’s code; write it like fr or pt-br.')
-    if code in map(str.lower, language_files(study.languages_folder)):
+    if code in language_files(study.languages_folder):
         raise StresslabError(f'There is a language "{code}" already; choose it in the list.')
     if not name.strip():
         raise StresslabError("The language has no name; give it the one that its speakers use.")
@@ -103,4 +98,7 @@ def add_language(study: Study, code: str, name: str) -> str:
 
 
 def _file(study: Study, code: str) -> Path:
-    return study.languages_folder / f"{code}.toml"
+    """The study's own, in whatever letter case it has."""
+    folder = study.languages_folder
+    own = [path for path in language_files(folder).get(code, []) if path.parent == folder]
+    return own[-1] if own else folder / f"{code}.toml"

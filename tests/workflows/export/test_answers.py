@@ -15,7 +15,9 @@ from study.session.schema import Header
 from study.session.whole import write_session
 from study.text import as_typed
 from tests.answering import played
-from tests.sessions import STARTED_AT
+from tests.protocol.bench import Bench
+from tests.sessions import STARTED_AT, saved_session
+from tests.signals import intervals_of
 from tests.studies import work_out
 from tests.workflows.export.planted import every_byte, table, validated
 from workflows.export.exporting import export_study
@@ -35,7 +37,7 @@ name = "start"
 questions = [
   {kind = "text", name = "fears", text = "Of what?"},
   {kind = "choice", name = "año", text = "=Which?", options = ["=1+1", "-5 | 7"]},
-  {kind = "choice", name = "Ano", text = "How many?", options = ["1", "2.0"]},
+  {kind = "choice", name = "Ano", text = "How many?", options = ["-1", "+2.0"]},
 ]
 [[steps]]
 kind = "block"
@@ -94,7 +96,9 @@ def test_statistics_have_each_answer_on_the_row_of_the_step_that_it_is_about(ask
     start = rows.loc["P1", "start"].dropna()
     assert list(start.index) == ["answer_ano", "answer_Ano_2"]
     assert start["answer_ano"] != as_typed(start["answer_ano"]) == second["start", "año"]
-    assert set(rows.loc["P1"].dropna(how="all").index) == {"start", "dog_seen"}
+    assert float(start["answer_Ano_2"]) == float(second["start", "Ano"])
+    # The cat's picture is excluded, so the answers about it describe no attempt.
+    assert set(rows.loc["P1"].dropna(how="all").index) == {"start", "dog_seen", "cat_felt", "end"}
 
 
 def test_tables_have_the_dial_onsets_endings_language_and_order(out):
@@ -169,3 +173,12 @@ def test_the_methods_sum_up_wemac(study):
     assert f"a block whose order was fixed ({block})" in said
     assert said.count("Which emotion did you feel most?") == 1
     assert "Clip 2" not in said
+
+
+def test_the_table_tells_a_refusal_from_a_question_that_was_cut_off(study):
+    bench = Bench('kind="manikins"')
+    bench.engine.answer(None)
+    bench.engine.stop()
+    saved_session(study, "P1", intervals_of([800] * 9), events=bench.events)
+    folder = export_study(study, study.folder.parent / "out", "csv", Included(), jobs=1).folder
+    assert table(folder, "answers")["why_missing"].tolist() == ["declined", "cut_off"]

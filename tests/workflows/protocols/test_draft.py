@@ -10,7 +10,7 @@ from study.errors import StresslabError
 from workflows.protocols.draft import Draft
 from workflows.protocols.fields import MODELS, shown, typed
 from workflows.protocols.files import create_protocol
-from workflows.protocols.outline import earlier_names, names_in, steps_in, table_at
+from workflows.protocols.outline import earlier_steps, names_in, steps_in, table_at
 from workflows.protocols.sections import sections_of
 
 BY_HAND = '''\
@@ -94,13 +94,26 @@ def test_comments_travel_with_their_step_and_question(tmp_path, ending):
 
 def test_about_follows_a_renamed_step_and_stays_within_a_duplicated_block(study):
     draft = Draft(create_protocol(study, "Mine", SHIPPED / "wemac.toml"))
-    assert earlier_names(draft.document, (5, 4)) == ["neutral", "film", "feelings", "retelling"]
+    assert list(earlier_steps(draft.document, (5, 4))) == [
+        "neutral",
+        "film",
+        "feelings",
+        "retelling",
+    ]
     draft.place = (5, 1)
-    draft.set("name", "movie")
+    for name in ("", "neutral", "feelings", "feelings2", "movie"):
+        draft.set("name", name)
     draft.place = (5,)
     draft.duplicate()
     assert draft.protocol.steps[-2].about[0] == "clip14_movie_2"
-    assert table_at(draft.document, (5, 4))["about"][0] == "movie"
+    assert table_at(draft.document, (5, 4))["about"] == ["movie", "feelings", "retelling"]
+
+
+def test_new_manikins_are_about_the_step_before_them(study):
+    draft = Draft(create_protocol(study, "Mine"))
+    for kind in ("stroop", "manikins"):
+        draft.add(kind, "New")
+    assert draft.protocol.steps[-1].about == ["stroop"]
 
 
 @pytest.mark.parametrize("kind", MODELS)
@@ -108,6 +121,7 @@ def test_a_new_step_is_valid_or_names_what_only_the_lab_knows(study, kind):
     draft = Draft(create_protocol(study, "Mine"))
     draft.add(kind, "New")
     draft.place = ()
+    draft.add("timed", "Between")
     draft.add(kind, "New")
     needs = {"spoken": "question", "questionnaire": "questions"}
     needs |= dict.fromkeys(["video", "audio", "picture"], "file")

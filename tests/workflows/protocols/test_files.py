@@ -30,7 +30,8 @@ def test_the_total_time_uses_the_clips_that_are_there(study):
     without = check_protocol(study, SHIPPED / "wemac.toml")
     wemac_clips(study)
     found = check_protocol(study, SHIPPED / "wemac.toml")
-    assert (len(without.problems), found.problems) == (28, [])
+    assert without.problems[0].startswith("28 files missing") and found.problems == []
+    assert without.problems[0].endswith("neutral14 and clip14.")
     assert without.length_s - found.length_s == pytest.approx(1114 + 14 * (30 - 3), abs=5)
 
 
