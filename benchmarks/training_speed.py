@@ -22,6 +22,7 @@ from processing.learning.examples import Examples
 from processing.learning.selection import genetic_search
 from study.session.reader import Session
 from workflows.training.labels_file import read_labels, tasks_for
+from workflows.training.phases import Wanted
 
 ROOT = Path(__file__).resolve().parents[1]
 STOCK_SEARCH = {"generations": 3, "population": 10}
@@ -67,7 +68,9 @@ def selection(name, splits):
     """Each search's features go into stock XGBoost, and are judged on people that it never saw."""
     found = [
         e
-        for task in tasks_for(read_labels(ROOT.parent / f"shared/data/{name}/labels.csv")[0])
+        for task in tasks_for(
+            read_labels(ROOT.parent / f"shared/data/{name}/labels.csv")[0], Wanted()
+        )
         for e in task().body
     ]
     examples = Examples.of(SUPPORTED, found)

@@ -34,6 +34,7 @@ from cli import (
     score,
     train,
     turns,
+    weights,
 )
 from study.errors import StresslabError
 
@@ -56,6 +57,7 @@ for command in (
     features.features,
     export.export,
     train.train,
+    weights.weights,
     report.report,
     turns.turns,
     annotate.annotate,

@@ -19,6 +19,9 @@ def export(
     compare_features: Annotated[
         bool, typer.Option("--compare-features", help="Add ComParE’s 6,373 for each second.")
     ] = False,
+    embeddings: Annotated[
+        bool, typer.Option("--embeddings", help="Add each installed speech network’s embeddings.")
+    ] = False,
     notes: Annotated[bool, typer.Option("--notes", help="Add what was typed freely.")] = False,
     dates: Annotated[bool, typer.Option("--dates", help="Add real dates and times.")] = False,
     in_house: Annotated[
@@ -38,6 +41,7 @@ def export(
         voice=voice,
         voice_features=voice_features,
         compare_features=compare_features,
+        embeddings=embeddings,
         notes=notes,
         dates=dates,
         in_house=in_house,

@@ -19,9 +19,11 @@ def features(
         str,
         typer.Option(
             "--set",
-            help="paper: ECG, breathing and motion, every 30 s. egemaps: the voice, for each turn."
+            help="paper: ECG, breathing and motion, every 30 s. wrist: pulse, skin conductance,"
+            " temperature and activity. body: both. egemaps: the voice, for each turn."
             " lld: its low-level descriptors, every 10 ms. wemac-spectral, wemac-egemaps and"
-            " wemac-compare: 38, 88 and 6,373 measures of the voice, for each second.",
+            " wemac-compare: 38, 88 and 6,373 measures of the voice, for each second."
+            " wemac-resnet50, wemac-vgg19 and wemac-vggish: its embeddings, for each second.",
         ),
     ] = "paper",
     jobs: Jobs = None,

@@ -22,16 +22,29 @@ def train(
         ),
     ] = "",
     learner: Annotated[
-        str, Option(help="default, svm, knn, forest, xgboost or linear.")
+        str,
+        Option(
+            help="default, svm, knn, forest, xgboost or linear. For a wristband, with PyTorch:"
+            " attention, attention-sampling, stresnet, best-single, voting, stacking or over-time."
+        ),
     ] = "default",
-    modalities: Annotated[str, Option(help="Some of heart,breathing,motion.")] = "",
+    networks: Annotated[
+        bool, Option("--networks", help="Compare every network, ensemble and ablation too.")
+    ] = False,
+    modalities: Annotated[
+        str, Option(help="Some of heart,breathing,pulse,eda,temperature,motion.")
+    ] = "",
     selection: Annotated[
         str, Option(help="rfe, pca, genetic, ranking, late-mean or late-median.")
     ] = "",
     baseline: Annotated[bool, Option(help="Read features less the person’s baseline.")] = True,
+    baseline_seconds: Annotated[
+        float, Option(min=60, help="How much of a labels.csv’s first rest is the baseline.")
+    ] = 60,
     voice_learner: Annotated[
         str, Option(help="default, gaussian-process, bagging or linear.")
     ] = "default",
+    voice_features: Annotated[str, Option(help="egemaps, resnet50, vgg19 or vggish.")] = "egemaps",
     voice_labels: Annotated[str, Option(help="annotations or self-reports.")] = "",
     fusion: Annotated[
         str, Option(help="weighted-average, knn, forest, linear-svm, svm or xgboost.")
@@ -58,7 +71,10 @@ def train(
         modalities=modalities.lower().replace(",", " ").replace("+", " ").split(),
         selection=selection.lower(),
         baseline=baseline,
+        baseline_s=baseline_seconds,
+        networks=networks,
         voice_learner=voice_learner.lower(),
+        voice_features=voice_features.lower(),
         voice_labels=voice_labels.lower(),
         fusion=fusion.lower(),
         label_column=label_column,

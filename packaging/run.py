@@ -3,6 +3,7 @@
 python packaging/run.py            open the app
 python packaging/run.py demo       try it on a simulated vest (any command works here)
 python packaging/run.py test       lint, type-check and test
+python packaging/run.py deep       add PyTorch, which training a network needs
 python packaging/run.py retrain    remake the shipped models from ../shared/data
 python packaging/run.py benchmark NAME
 """
@@ -21,6 +22,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+# The `deep` extra lies apart, so that the tests can run both with it and without.
+DEEP = VENV / "deep"
 
 # What Qt's and sounddevice's wheels expect of Debian and Ubuntu.
 APP_PACKAGES = """fontconfig fonts-dejavu-core fonts-inter libdbus-1-3 libegl1 libgl1 libglib2.0-0
@@ -80,6 +83,21 @@ def make_environment(developing: bool) -> None:
     stamp.write_text(digest)
 
 
+def add_deep_extra() -> None:
+    pins, stamp = ROOT / "packaging" / "requirements-deep.txt", DEEP / "installed"
+    if stamp.exists() and stamp.read_bytes() == pins.read_bytes():
+        return
+    print("Installing PyTorch. This is a large download, once.", file=sys.stderr)
+    shutil.rmtree(DEEP, ignore_errors=True)
+    alike: list[str | Path] = [
+        "--no-warn-conflicts",
+        "--constraint",
+        ROOT / "packaging" / "requirements.txt",
+    ]
+    run(PYTHON, "-m", "pip", "install", "--quiet", "--target", DEEP, "--requirement", pins, *alike)
+    stamp.write_bytes(pins.read_bytes())
+
+
 def test(pytest_arguments: Sequence[str]) -> None:
     run(PYTHON, "-m", "ruff", "check", ".")
     run(PYTHON, "-m", "ruff", "format", "--check", ".")
@@ -96,8 +114,14 @@ def main() -> None:
     developing = command in ("test", "retrain", "benchmark")
     install_system_packages(developing)
     make_environment(developing)
+    if command in ("deep", "test") or [command, *arguments] == ["benchmark", "wrist"]:
+        add_deep_extra()
+    if command != "test" and DEEP.exists():
+        os.environ["PYTHONPATH"] = os.fspath(DEEP)
     if command == "test":
         test(arguments)
+    elif command == "deep":
+        print("Networks can now be trained.", file=sys.stderr)
     elif command == "retrain":
         data = Path(arguments[0]).resolve() if arguments else ROOT.parent / "shared" / "data"
         run(PYTHON, "-m", "workflows.retrain", data)

@@ -39,15 +39,17 @@ class Rest:
         ]
 
 
-def first_minute(start_s: float, end_s: float) -> Span:
-    """Of a rest; or all of it, if what is left over would be too little to judge."""
-    return start_s, start_s + WINDOW_S if end_s - start_s >= WINDOW_S + 45 else end_s
+def first_part(start_s: float, end_s: float, length_s: float = WINDOW_S) -> Span:
+    """Of a rest, leaving a minute to judge; or all of it, if too little would be left."""
+    if end_s - start_s < WINDOW_S + 45:
+        return start_s, end_s
+    return start_s, start_s + min(length_s, max(WINDOW_S, end_s - start_s - WINDOW_S - 30))
 
 
 def unguided_baseline(recording: Recording) -> Span:
     rest = next((s for s in recording.steps() if s.baseline and s.outcome != EXCLUDED), None)
     rest = rest or next((s for s in recording.steps() if s.label == 0), None)
-    return first_minute(rest.start_s, rest.end_s or math.inf) if rest else (0.0, WINDOW_S)
+    return first_part(rest.start_s, rest.end_s or math.inf) if rest else (0.0, WINDOW_S)
 
 
 def rests_before(

@@ -6,25 +6,29 @@ from collections.abc import Sequence
 import numpy as np
 
 from processing.baselines import SHORTEST_BASELINE_S, WINDOW_S, Rest, rests_before
-from processing.features.body import GROUP_OF, Window, of_the_heart, suffices
-from processing.heart import HEART_CHANNELS, measure_heart
+from processing.features.body import GROUP_OF, Window, modalities_of, of_the_heart, suffices
+from processing.features.waves import RESTING, waves_of
+from processing.heart import measure_heart
 from processing.heart_features import FEATURES, changes_from_baseline
 from processing.heart_model import HeartModel
 from processing.intervals import Intervals
 from processing.learning.model import Estimator
-from processing.movement import is_active
+from processing.movement import is_active, is_limb_exercising, is_on_a_limb
 from processing.panel import ratio
 from processing.reasons import Reason
 from study.errors import StresslabError
 from study.recording import Recording
 from study.scores import SCORE_INTERVAL_S, Score
-from study.signals import Floats, Span
+from study.signals import Floats, Samples, Span, heart_channels
 
 # After exercise there is no score until the window is clear of it and half a minute more. From
-# then on, scores return when the heart rate is back near baseline, or after five minutes.
+# then on, scores return when the heart rate is back near baseline, or after five minutes at most.
 _SHORTEST_SETTLING_S = WINDOW_S + 30
 _LONGEST_SETTLING_S = 300.0
+_SETTLING_PER_S = 2.0  # of exercise, so that crossing a room costs less than a run
+_REMEMBERED_S = _LONGEST_SETTLING_S + (_LONGEST_SETTLING_S - _SHORTEST_SETTLING_S) / _SETTLING_PER_S
 _SETTLED_WITHIN = 1.05
+_LIMB_BLOCK_S = 20.0
 # A heart that varied at rest never turns this even: the sensor is repeating itself.
 _STUCK_MS = 0.7
 
@@ -89,6 +93,9 @@ class BodyScorer:
             values[heart] = np.nan
         return values
 
+    def waves_at(self, time_s: float, resting: Floats) -> Samples:
+        return waves_of(self._window(time_s), resting)
+
     def resting_features(self, time_s: float, names: Sequence[str]) -> Floats:
         """Speaking changes the heart and the breath, so a spoken task is compared with speaking."""
         middle_s, rests = time_s - self._window_s / 2, self._rests(time_s)
@@ -111,7 +118,7 @@ class BodyScorer:
         return next(filter(None, map(self._baseline, self._rests(time_s))), None)
 
     def _withheld(self, time_s: float) -> Reason | None:
-        self._drop_cache_before(time_s - _LONGEST_SETTLING_S - WINDOW_S)
+        self._drop_cache_before(time_s - _REMEMBERED_S)
         if self._moving(time_s):
             return Reason.MOVING
         return Reason.WARMING_UP if self._warming_up(time_s) else None
@@ -131,18 +138,33 @@ class BodyScorer:
         return Reason.FLAT if baseline and baseline.rmssd_ms() / 5 > _STUCK_MS else None
 
     def _by_features(self, time_s: float, model: Estimator) -> tuple[float, float, float] | Reason:
+        if isinstance(now := self._by_members(time_s, model), Reason):
+            return now
+        found = (self._by_members(time_s - lag_s, model) for lag_s in model.lags_s)
+        earlier = [now * np.nan if isinstance(each, Reason) else each for each in found]
+        return model.as_score(float(model.joined(now, earlier)[0]))
+
+    def _by_members(self, time_s: float, model: Estimator) -> Floats | Reason:
         if isinstance(values := self.features_at(time_s, model.features), Reason):
             return values
         if not suffices(model.features, values):
-            reads_heart = of_the_heart(model.features).any()
-            return (self._heart_problem(time_s) if reads_heart else None) or Reason.MISSING
+            return self._problem(time_s, modalities_of(model.features)) or Reason.MISSING
         if model.relative:
             values = values - self.resting_features(time_s, model.features)
-        return (
-            model.score(values)
-            if suffices(model.features, values)
-            else self._why_no_baseline(time_s)
-        )
+        if not suffices(model.features, values):
+            return self._why_no_baseline(time_s)
+        if not model.reads_waves:
+            return model.by_member(values[np.newaxis])
+        waves = self.waves_at(time_s, self.resting_features(time_s, RESTING))
+        return model.by_member(values[np.newaxis], waves[np.newaxis])
+
+    def _problem(self, time_s: float, modalities: set[str]) -> Reason | None:
+        window = self._window(time_s)
+        if modalities & {"pulse", "eda"} and window.is_off_the_skin:
+            return Reason.OFF_THE_SKIN
+        if "heart" in modalities:
+            return self._heart_problem(time_s)
+        return Reason.NO_PULSE if "pulse" in modalities and window.pulse else None
 
     def _why_no_baseline(self, time_s: float) -> Reason:
         return Reason.POOR_BASELINE if self._rests(time_s) else Reason.NO_BASELINE
@@ -161,24 +183,22 @@ class BodyScorer:
         return self._windows[time_s]
 
     def _warming_up(self, time_s: float) -> bool:
-        names = [name for name in HEART_CHANNELS if name in self._recording.streams()]
+        streams = self._recording.streams()
+        names = heart_channels(streams) or streams.keys() & {"eda"}
         first_s = min((self._recording.extent(name)[0] for name in names), default=math.inf)
         return time_s < self._window_s or 0 < time_s - first_s < self._window_s - 10
 
     def _moving(self, time_s: float) -> bool:
-        since_s = time_s - _LONGEST_SETTLING_S
         ends_s = [
             min(step.end_s or time_s, time_s)
             for step in self._recording.steps()
             if step.condition == "exercise" and step.start_s < time_s
         ]
-        # Two shaken blocks in a row: standing up or reaching for something is shorter.
-        ends_s += [
-            t
-            for t in score_times(since_s, time_s)
-            if self._block_shaken(t) and self._block_shaken(t - SCORE_INTERVAL_S)
-        ]
-        if (ended_s := max(ends_s, default=-math.inf)) <= since_s:
+        ends_s = [end_s for end_s in ends_s if end_s > time_s - _LONGEST_SETTLING_S]
+        shaken_s = list(filter(self._in_exercise, score_times(time_s - _REMEMBERED_S, time_s)))
+        settling_s = _SHORTEST_SETTLING_S + _SETTLING_PER_S * SCORE_INTERVAL_S * len(shaken_s)
+        ends_s += [t for t in shaken_s if t > time_s - min(settling_s, _LONGEST_SETTLING_S)]
+        if (ended_s := max(ends_s, default=None)) is None:
             return False
         if time_s < ended_s + _SHORTEST_SETTLING_S:
             return True
@@ -189,10 +209,17 @@ class BodyScorer:
         windows = (self._window(end_s).heart for end_s in times_s)
         return all(w.problem or w.intervals.heart_rate_bpm() > settled_bpm for w in windows)
 
-    def _block_shaken(self, end_s: float) -> bool:
-        if end_s not in self._shaken:
-            self._shaken[end_s] = _shaken(self._recording, end_s - SCORE_INTERVAL_S, end_s)
-        return self._shaken[end_s]
+    def _in_exercise(self, time_s: float) -> bool:
+        """Two shaken blocks in a row: standing up or reaching for something is shorter."""
+        if time_s not in self._shaken:
+            streams = self._recording.streams_by(time_s)
+            on_limb = "acc" in streams and is_on_a_limb(streams)
+            block_s = _LIMB_BLOCK_S if on_limb else SCORE_INTERVAL_S
+            self._shaken[time_s] = all(
+                _shaken(self._recording, end_s - block_s, end_s)
+                for end_s in (time_s, time_s - block_s)
+            )
+        return self._shaken[time_s]
 
     def _drop_cache_before(self, time_s: float) -> None:
         self._windows = {t: window for t, window in self._windows.items() if t >= time_s}
@@ -212,4 +239,7 @@ def mean_features(recording: Recording, rest: Rest, names: Sequence[str]) -> Flo
 
 
 def _shaken(recording: Recording, start_s: float, end_s: float) -> bool:
-    return "acc" in recording.streams() and is_active(recording.read("acc", start_s, end_s))
+    if "acc" not in (streams := recording.streams_by(end_s)):
+        return False
+    judge = is_limb_exercising if is_on_a_limb(streams) else is_active
+    return judge(recording.read("acc", start_s, end_s))

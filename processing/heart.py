@@ -9,15 +9,15 @@ from scipy import ndimage
 
 from processing.beats import LOWEST_RATE_HZ, Candidates, clearest_candidates, find_candidates
 from processing.intervals import LONGEST_MS, Intervals, normal_intervals
+from processing.pulse import Pulse
 from processing.reasons import Reason
 from study.errors import StresslabError
 from study.recording import BeatFixes, Recording
-from study.signals import Floats, Mask, Signal
-
-HEART_CHANNELS = ("ecg", "rr")
+from study.signals import Floats, Mask, Signal, heart_channels
 
 MOST_LOST_SHARE = 0.21  # 10 s of a minute, and the beats at the edges of that gap
 _LEAST_NORMAL_SHARE = 0.6
+_LEAST_PULSE_SHARE = 0.4  # a hand is seldom still for a whole minute
 _TYPICAL_LIKENESS = 0.8
 _FLAT_FOR_S = 1.5
 _CLIPPED_FOR_S = 0.01
@@ -34,61 +34,77 @@ class HeartWindow:
 
 
 def measure_heart(recording: Recording, start_s: float, end_s: float) -> HeartWindow:
-    """From the ECG where there is one, else from beat intervals. Reads only that stretch."""
-    started = [
-        name
-        for name in HEART_CHANNELS
-        if name in recording.streams() and recording.extent(name)[0] < end_s
-    ]
+    """From the best source of beats that there is. Reads only that stretch."""
+    started = heart_channels(recording.streams_by(end_s))
     for name in started:
         if len(signal := recording.read(name, start_s, end_s)):
             if name == "rr":
                 return _from_intervals(signal, end_s - start_s)
+            if name == "bvp":
+                return _from_pulse(signal, end_s - start_s, recording.beat_fixes())
             _check_rate(recording)
             return _from_ecg(signal, end_s - start_s, recording.beat_fixes())
     return HeartWindow(Intervals.joined(), Reason.MISSING if started else Reason.NO_HEART_SIGNAL)
 
 
 def beat_times(recording: Recording) -> Iterator[Floats]:
-    """Every beat, premature ones included, a minute at a time. Hiss yields none."""
-    if "ecg" not in recording.streams():
-        if "rr" not in recording.streams():
-            raise StresslabError(
-                f"{recording.path} has no ECG or beat intervals; give a recording that has one."
-            )
+    """Every beat, premature ones included, a minute at a time. Hiss yields none.
+
+    Of a pulse, only the clean ones are known to be beats.
+    """
+    if not (names := heart_channels(recording.streams())):
+        raise StresslabError(
+            f"{recording.path} has no ECG, beat intervals or pulse; give a recording that has one."
+        )
+    if (name := names[0]) == "rr":
         yield recording.read("rr").times_s
         return
-    _check_rate(recording)
-    first_s, end_s = recording.extent("ecg")
+    if name == "ecg":
+        _check_rate(recording)
     polarity, last_beat_s = 0, -math.inf
-    for start_s in np.arange(first_s, end_s, 60.0):
-        ecg = recording.read("ecg", start_s - 8, start_s + 68)
-        ecg = _without(ecg, _unchanging(ecg, _FLAT_FOR_S))
-        beats = _fixed(clearest_candidates(ecg, polarity), recording.beat_fixes(), ecg)
-        polarity = beats.polarity
-        stands_out = (_running_median(beats.contrast) > 3) | (_running_median(beats.likeness) > 0.9)
-        stands_out |= beats.contrast == _BY_HAND
-        nearest = np.searchsorted(ecg.times_s, beats.times_s).clip(max=len(ecg) - 1)
-        recorded = ecg.times_s[nearest] - beats.times_s < _BRIDGED_GAP_S
+    for start_s in np.arange(*recording.extent(name), 60.0):
+        signal = recording.read(name, start_s - 8, start_s + 68)
+        if name == "ecg":
+            times_s, polarity = _standing_out(signal, polarity, recording.beat_fixes())
+        else:
+            times_s = _clean_pulses_s(signal, recording.beat_fixes())
         # Neighbouring minutes may place a beat at their border a hair apart.
-        own = (beats.times_s > max(start_s - 0.1, last_beat_s + 0.1)) & (
-            beats.times_s < start_s + 60
-        )
-        if len(times_s := beats.times_s[stands_out & recorded & own]):
+        own = (times_s > max(start_s - 0.1, last_beat_s + 0.1)) & (times_s < start_s + 60)
+        if len(times_s := times_s[own]):
             last_beat_s = times_s[-1]
             yield times_s
 
 
 def beats_between(recording: Recording, start_s: float, end_s: float) -> Floats:
     """Those that the features start from, in the minute around this stretch."""
-    if "ecg" not in recording.streams():
+    if (name := heart_channels(recording.streams())[0]) == "rr":
         return recording.read("rr", start_s, end_s).times_s
-    _check_rate(recording)
     middle_s = (start_s + end_s) / 2
-    ecg = recording.read("ecg", middle_s - 30, middle_s + 30)
-    ecg = _without(ecg, _unchanging(ecg, _FLAT_FOR_S))
-    times_s = _fixed(find_candidates(ecg), recording.beat_fixes(), ecg).times_s
+    signal = recording.read(name, middle_s - 30, middle_s + 30)
+    if name == "ecg":
+        _check_rate(recording)
+        ecg = _without(signal, _unchanging(signal, _FLAT_FOR_S))
+        times_s = _fixed(find_candidates(ecg), recording.beat_fixes(), ecg).times_s
+    else:
+        times_s = _clean_pulses_s(signal, recording.beat_fixes())
     return times_s[slice(*times_s.searchsorted([start_s, end_s]))]
+
+
+def _standing_out(ecg: Signal, polarity: int, fixes: BeatFixes) -> tuple[Floats, int]:
+    ecg = _without(ecg, _unchanging(ecg, _FLAT_FOR_S))
+    beats = _fixed(clearest_candidates(ecg, polarity), fixes, ecg)
+    stands_out = (_running_median(beats.contrast) > 3) | (_running_median(beats.likeness) > 0.9)
+    stands_out |= beats.contrast == _BY_HAND
+    nearest = np.searchsorted(ecg.times_s, beats.times_s).clip(max=len(ecg) - 1)
+    recorded = ecg.times_s[nearest] - beats.times_s < _BRIDGED_GAP_S
+    return beats.times_s[stands_out & recorded], beats.polarity
+
+
+def _clean_pulses_s(bvp: Signal, fixes: BeatFixes) -> Floats:
+    if not bvp:
+        return np.empty(0)
+    times_s, clean = Pulse(bvp, fixes).corrected
+    return times_s[clean]
 
 
 def _fixed(beats: Candidates, fixes: BeatFixes, ecg: Signal) -> Candidates:
@@ -120,6 +136,14 @@ def _from_intervals(rr: Signal, span_s: float) -> HeartWindow:
     measured = rr.values < LONGEST_MS
     lost_s = {Reason.MISSING: span_s - float(rr.values[measured].sum()) / 1000}
     return _judged(rr.values, measured & ~after_loss, lost_s, span_s)
+
+
+def _from_pulse(bvp: Signal, span_s: float, fixes: BeatFixes) -> HeartWindow:
+    pulse, problem = Pulse(bvp, fixes), None
+    if pulse.intervals.covered_s() < _LEAST_PULSE_SHARE * span_s:
+        is_lost = _present_s(bvp) < (1 - MOST_LOST_SHARE) * span_s
+        problem = Reason.MISSING if is_lost else Reason.NO_PULSE
+    return HeartWindow(pulse.intervals, problem, max(0, len(pulse.corrected[0]) - 1))
 
 
 def _from_ecg(ecg: Signal, span_s: float, fixes: BeatFixes) -> HeartWindow:

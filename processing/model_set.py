@@ -1,15 +1,21 @@
 """The models that score one recording: a study's own where it has them, and else the shipped."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, RootModel
 
 from processing.heart_model import HeartModel, load_model
-from processing.learning.model import SHIPPED_VOICE_MODEL, Estimator, TrainedModel
+from processing.learning.model import (
+    SHIPPED_VOICE_MODEL,
+    SHIPPED_WRIST_MODEL,
+    Estimator,
+    TrainedModel,
+)
 from study.documents import read_document
 from study.errors import StresslabError
+from study.signals import Stream, is_wrist_alone
 
 MODEL_SUFFIX = ".model"
 _LARGEST_BYTES = 100_000_000
@@ -22,12 +28,20 @@ class _ModelFile(RootModel[Annotated[HeartModel | TrainedModel, Field(discrimina
 class ModelSet(BaseModel):
     format_version: Literal[1] = 1
     body: HeartModel | Estimator
+    wrist: Estimator | None = None  # stands in for a heart model where there is no chest sensor
     voice: Estimator
     fusion: Estimator | None = None
 
-    def summary(self) -> str:
-        parts = {"Body": self.body, "Voice": self.voice, "Both": self.fusion}
-        return "  ".join(f"{name}: {p.card.summary()}" for name, p in parts.items() if p and p.card)
+    def parts(self) -> dict[str, HeartModel | Estimator]:
+        return {name: part for name, part in self if isinstance(part, HeartModel | Estimator)}
+
+    def body_for(self, streams: Mapping[str, Stream]) -> HeartModel | Estimator:
+        return self.wrist if self.wrist and is_wrist_alone(streams) else self.body
+
+    def summary(self, *, wrist_alone: bool) -> str:
+        body = ("Wrist", self.wrist) if self.wrist and wrist_alone else ("Body", self.body)
+        parts = body, ("Voice", self.voice), ("Both", self.fusion)
+        return "  ".join(f"{name}: {p.card.summary()}" for name, p in parts if p and p.card)
 
 
 def read_model(path: Path) -> HeartModel | TrainedModel:
@@ -39,13 +53,16 @@ def load_models(path: Path | None = None) -> ModelSet:
     voice = read_document(SHIPPED_VOICE_MODEL, TrainedModel).voice
     assert voice
     if isinstance(own, HeartModel):
-        return ModelSet(body=own, voice=voice)
+        wrist = read_document(SHIPPED_WRIST_MODEL, TrainedModel).body
+        return ModelSet(body=own, wrist=wrist, voice=voice)
     if other := own.instead_of_stress():
         raise StresslabError(
             f"The model {path and path.stem} predicts {other}, so it cannot give predicted stress;"
             " choose a model of stress."
         )
-    return ModelSet(body=own.body or load_model(), voice=own.voice or voice, fusion=own.fusion)
+    if own.body:
+        return ModelSet(body=own.body, voice=own.voice or voice, fusion=own.fusion)
+    return load_models().model_copy(update={"voice": own.voice})
 
 
 def lacking_channels(part: HeartModel | Estimator, channels: Collection[str]) -> list[str]:

@@ -2,6 +2,12 @@
 
 from enum import StrEnum
 
+from study.errors import StresslabError
+
+
+class VoiceUnavailableError(StresslabError):
+    """Whatever needs no voice goes on."""
+
 
 class Reason(StrEnum):
     WARMING_UP = "warming up"
@@ -9,6 +15,8 @@ class Reason(StrEnum):
     POOR_BASELINE = "poor baseline"
     MOVING = "moving"
     NO_HEART_SIGNAL = "no heart signal"
+    OFF_THE_SKIN = "sensor off the skin"
+    NO_PULSE = "no clear pulse"
     MISSING = "missing signal"
     FLAT = "flat signal, no beats"
     CLIPPED = "clipped signal"
@@ -24,7 +32,9 @@ EXPLANATIONS: dict[str, str] = {
     Reason.NO_BASELINE: "Scores need a finished silent baseline.",
     Reason.POOR_BASELINE: "The baseline had too little clean, still signal. Repeat it.",
     Reason.MOVING: "Exercise raises the heart rate too. Scores return once it settles.",
-    Reason.NO_HEART_SIGNAL: "No ECG or beat intervals have arrived.",
+    Reason.NO_HEART_SIGNAL: "No ECG, beat intervals, pulse or skin conductance have arrived.",
+    Reason.OFF_THE_SKIN: "Put the band on snugly, with its electrodes on the skin.",
+    Reason.NO_PULSE: "Tighten the band, and let the hand rest.",
     Reason.MISSING: "Too much of the signal is missing. Check the sensor and its range.",
     Reason.FLAT: "Check that the electrodes touch the skin.",
     Reason.CLIPPED: "The signal hits the sensor’s limit. Wet and refit the electrodes.",

@@ -2,10 +2,9 @@
 
 from processing.baselines import rests_before
 from processing.body_scoring import BodyScorer, check_features
-from processing.features.voice import VoiceUnavailableError
 from processing.fusing import FORGOTTEN_S, fused, recent_voice
 from processing.model_set import ModelSet
-from processing.reasons import EXPLANATIONS, Reason
+from processing.reasons import EXPLANATIONS, Reason, VoiceUnavailableError
 from processing.voice_scoring import VoiceScorer
 from study.recording import Recording
 from study.scores import Score
@@ -18,13 +17,15 @@ class Scorer:
     def __init__(
         self, recording: Recording, models: ModelSet, baseline: Span | None = None
     ) -> None:
-        check_features(models.body)
+        for part in filter(None, (models.body, models.wrist)):
+            check_features(part)
         self._recording, self._models, self._stated = recording, models, baseline
-        self.body, self.voice = BodyScorer(recording, baseline), VoiceScorer(recording, baseline)
+        self.body = BodyScorer(recording, baseline)
+        self.voice = VoiceScorer(recording, baseline, models.voice.embedding)
         self.voice_advice = ""  # why speech gets no score, where someone could put that right
 
     def score_at(self, time_s: float) -> Score:
-        body = self.body.score_at(time_s, self._models.body)
+        body = self.body.score_at(time_s, self._models.body_for(self._recording.streams_by(time_s)))
         return fused(body, recent_voice(self._utterances(time_s), time_s), self._models.fusion)
 
     def _utterances(self, time_s: float) -> list[Score]:

@@ -34,7 +34,7 @@ NO_MEMORY: Memory = np.zeros((1, 1, 128), np.float32), np.zeros((1, 1, 128), np.
 
 @cache
 def _network() -> Any:
-    return load_network(Path(__file__).with_name("models") / "silero_vad.onnx")
+    return load_network((Path(__file__).with_name("models") / "silero_vad.onnx").read_bytes())
 
 
 class Windows:

@@ -3,26 +3,30 @@
 import numpy as np
 
 from processing.breathing import find_breaths
-from processing.heart import HEART_CHANNELS, measure_heart
+from processing.contact import is_off_the_skin
+from processing.heart import measure_heart
 from processing.movement import is_active
+from processing.pulse import Pulse
 from processing.reasons import EXPLANATIONS, Reason
+from processing.skin import in_celsius, in_microsiemens, is_skin_warm, touching
 from study.recording import Recording
 from study.scores import NO_DATA, Verdict, Vitals
-from study.signals import MIC_LEVEL, SILENCE_DB, Signal
+from study.signals import MIC_LEVEL, SILENCE_DB, Signal, heart_channels
 
 _HEART_S, _BREATHING_S, _MOTION_S, _SOUND_S = 10.0, 30.0, 4.0, 2.5
+_PULSE_S, _SKIN_S = 20.0, 4.0
 _SHORTEST_HEART_S = 3.0
 _STALLED_AFTER_S = 2.5
 
 _CHECKING = Verdict("waiting", "Checking")
-_DETACHED = Verdict("poor", "Flat", "Check that the sensor is on the skin, and plugged in.")
+_OFF = Verdict("poor", "Off the skin", EXPLANATIONS[Reason.OFF_THE_SKIN])
 
 
 def vitals_at(recording: Recording, time_s: float, baseline_bpm: float | None = None) -> Vitals:
     streams = recording.streams()
     verdicts: dict[str, Verdict] = {}
     heart_bpm = breathing = None
-    if heart := next((name for name in HEART_CHANNELS if name in streams), None):
+    if (heart := next(iter(heart_channels(streams)), None)) and heart != "bvp":
         heart_bpm, verdicts[heart] = _heart(recording, heart, time_s)
     if "resp" in streams:
         resp = recording.read("resp", time_s - _BREATHING_S, time_s)
@@ -31,12 +35,16 @@ def vitals_at(recording: Recording, time_s: float, baseline_bpm: float | None = 
     if "acc" in streams:
         moving = is_active(recording.read("acc", time_s - _MOTION_S, time_s))
         verdicts["acc"] = Verdict("good", "Moving" if moving else "Still")
-    for name in ("bvp", "eda"):
+    if "bvp" in streams:
+        rate_bpm, verdicts["bvp"] = _pulse(recording.read("bvp", time_s - _PULSE_S, time_s))
+        heart_bpm = rate_bpm if heart == "bvp" else heart_bpm
+    for name, judge in (("eda", _conductance), ("temp", _temperature)):
         if name in streams:
-            values = recording.read(name, time_s - _MOTION_S, time_s).values
-            # Skin conductance may well hold still, but not at zero.
-            flat = len(values) > 1 and np.ptp(values) == 0 and (name == "bvp" or not values[0])
-            verdicts[name] = _DETACHED if flat else Verdict("good", "Arriving")
+            verdicts[name] = judge(recording.read(name, time_s - _SKIN_S, time_s))
+    worn = verdicts.keys() & {"bvp", "eda", "temp"}
+    if worn and is_off_the_skin(recording, time_s - _HEART_S, time_s):
+        verdicts |= dict.fromkeys(worn, _OFF)
+        heart_bpm = None if heart == "bvp" else heart_bpm
     if MIC_LEVEL in streams:
         verdicts[MIC_LEVEL] = _sound(recording.read(MIC_LEVEL, time_s - _SOUND_S, time_s))
     stalled = [name for name in verdicts if recording.extent(name)[1] < time_s - _STALLED_AFTER_S]
@@ -62,6 +70,33 @@ def _heart(recording: Recording, name: str, time_s: float) -> tuple[float | None
         return None, Verdict("waiting", "Has gaps", EXPLANATIONS[Reason.MISSING])
     summary = window.problem.split()[0].capitalize()
     return None, Verdict("poor", summary, EXPLANATIONS[window.problem])
+
+
+def _pulse(bvp: Signal) -> tuple[float | None, Verdict]:
+    if len(bvp) * bvp.stream.period_s < _HEART_S:
+        return None, _CHECKING
+    if (pulse := Pulse(bvp)).is_clear and pulse.rate_bpm:
+        return round(pulse.rate_bpm, 1), Verdict("good", "Clear pulse")
+    return None, Verdict("poor", "Unclear", EXPLANATIONS[Reason.NO_PULSE])
+
+
+def _conductance(eda: Signal) -> Verdict:
+    if not eda:
+        return _CHECKING
+    if not (eda_us := in_microsiemens(eda)):
+        return Verdict("poor", "Not in µS", "Set the device to give µS or kΩ.")
+    if touching(eda_us).mean() < 0.5:
+        return Verdict("poor", "No contact", "Check that both electrodes touch the skin.")
+    return Verdict("good", "On the skin", reading=round(float(np.median(eda_us.values)), 2))
+
+
+def _temperature(temp: Signal) -> Verdict:
+    if not temp:
+        return _CHECKING
+    level_c = round(float(np.median(in_celsius(temp).values)), 1)
+    if is_skin_warm(temp):
+        return Verdict("good", "Skin warm", reading=level_c)
+    return Verdict("poor", "Not skin warm", "Press the sensor to the skin.", level_c)
 
 
 def _breathing(resp: Signal, rate: float | None) -> Verdict:

@@ -11,6 +11,7 @@ import numpy as np
 
 from processing.baselines import WINDOW_S, rests_before
 from processing.features import voice
+from processing.features.embeddings import Weights
 from processing.learning.model import Estimator
 from processing.reasons import Reason
 from processing.speech import RATE_HZ
@@ -31,11 +32,12 @@ class Spoken:
     end_s: float
     known_s: float
     _samples: Samples
+    _weights: Weights | None
 
     @cached_property
     def measures(self) -> tuple[Floats | None, float]:
         """Made when first asked for, since they cost ten times as much as finding the utterance."""
-        found = measured(self._samples)
+        found = measured(self._samples, self._weights)
         self._samples = np.empty(0, np.float32)
         return found
 
@@ -50,13 +52,14 @@ class Spoken:
         return (self.start_s + self.end_s) / 2
 
 
-def measured(samples: Samples) -> tuple[Floats | None, float]:
+def measured(samples: Samples, weights: Weights | None = None) -> tuple[Floats | None, float]:
     """An utterance's features, if it has enough voice for them, and how much voice it has."""
     if (length_s := len(samples) / RATE_HZ) < _SHORTEST_SPEECH_S:
         return None, 0.0
     values = voice.levelled_functionals(samples)
-    voiced_s = voice.voiced_s(values, length_s)
-    return (values, voiced_s) if voiced_s >= _LEAST_VOICED_S else (None, 0.0)
+    if (voiced_s := voice.voiced_s(values, length_s)) < _LEAST_VOICED_S:
+        return None, 0.0
+    return voice.levelled_embedding(samples, weights) if weights else values, voiced_s
 
 
 def baseline_of(utterances: list[tuple[Floats | None, float]]) -> Floats | None:
@@ -69,8 +72,8 @@ def baseline_of(utterances: list[tuple[Floats | None, float]]) -> Floats | None:
 class _Stretch:
     """What has been heard of one step."""
 
-    def __init__(self, recording: Recording, start_s: float) -> None:
-        self.listener = Listener(recording, start_s)
+    def __init__(self, recording: Recording, start_s: float, weights: Weights | None) -> None:
+        self.listener, self._weights = Listener(recording, start_s), weights
         self.spoken: list[Spoken] = []
         self._short: deque[Utterance] = deque()
 
@@ -82,16 +85,18 @@ class _Stretch:
             while self._short[0].end_s < utterance.start_s - _POOLED_WITHIN_S:
                 self._short.popleft()
             samples = np.concatenate([part.samples for part in self._short])
-            self.spoken.append(Spoken(*utterance[:3], samples))
+            self.spoken.append(Spoken(*utterance[:3], samples, self._weights))
             if len(samples) >= _SHORTEST_SPEECH_S * RATE_HZ:
                 self._short.clear()
 
 
 class VoiceScorer:
-    """Its methods raise VoiceUnavailableError if there is speech and openSMILE does not load."""
+    """Its methods raise VoiceUnavailableError if there is speech and its analysis cannot run."""
 
-    def __init__(self, recording: Recording, baseline: Span | None = None) -> None:
-        self._recording, self._stated = recording, baseline
+    def __init__(
+        self, recording: Recording, baseline: Span | None = None, weights: Weights | None = None
+    ) -> None:
+        self._recording, self._stated, self._weights = recording, baseline, weights
         self._stretches: dict[float, _Stretch] = {}
 
     def forget_after(self, time_s: float) -> None:
@@ -111,7 +116,7 @@ class VoiceScorer:
             values = None if values is None else values - baseline
         if values is None:
             return Score(spoken.end_s, reason=Reason.LITTLE_SPEECH)
-        stress, low, high = model.score(values[voice.places_of(model.features)])
+        stress, low, high = model.score(values[voice.places_of(model.features, self._weights)])
         return Score(spoken.end_s, stress, low, high, modalities={"voice": stress})
 
     def baseline_at(self, time_s: float, known_s: float) -> Floats | None:
@@ -131,7 +136,7 @@ class VoiceScorer:
         """All that is known by `until_s` of the stretches that touch this time."""
         for start_s, end_s in self._spans(from_s, to_s):
             if start_s not in self._stretches:
-                self._stretches[start_s] = _Stretch(self._recording, start_s)
+                self._stretches[start_s] = _Stretch(self._recording, start_s, self._weights)
             self._stretches[start_s].hear(until_s, end_s)
             yield from (s for s in self._stretches[start_s].spoken if s.known_s <= until_s)
 

@@ -50,6 +50,10 @@ class Recording(ABC):
     @abstractmethod
     def gaps(self, name: str) -> list[Span]: ...
 
+    def streams_by(self, time_s: float) -> dict[str, Stream]:
+        """Those that had begun by then, which is all that was known of live."""
+        return {name: s for name, s in self.streams().items() if self.extent(name)[0] < time_s}
+
     def origins(self) -> set[Origin]:
         return {stream.origin for stream in self.streams().values()}
 

@@ -1,5 +1,6 @@
 """Samples, with the rate, unit and times that always travel with them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
@@ -57,6 +58,19 @@ class Stream:
             (float(before_s[i] + self.period_s), float(after_s[i]))
             for i in np.flatnonzero(after_s - before_s > self.longest_step_s)
         ]
+
+
+def heart_channels(streams: Mapping[str, Stream]) -> list[str]:
+    """Those to take beats from, best first. A wristband's own intervals are few of its pulse's."""
+    of_the_pulse = {"bvp", "rr"} <= streams.keys() and streams["bvp"].device == streams["rr"].device
+    electric = ["ecg"] if of_the_pulse else ["ecg", "rr"]
+    return [name for name in electric if name in streams] or ["bvp"] * ("bvp" in streams)
+
+
+def is_wrist_alone(streams: Mapping[str, Stream]) -> bool:
+    """Whether there is a pulse or skin conductance, and neither an ECG nor a strap's intervals."""
+    hearts = heart_channels(streams)
+    return hearts == ["bvp"] or (not hearts and "eda" in streams)
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from study.session.corrections import (
     Undo,
     log_correction,
 )
-from study.signals import Floats, Span
+from study.signals import Floats, Span, heart_channels
 from workflows.wording import clock_time
 
 _SNAP_S = 0.06
@@ -75,8 +75,11 @@ class Corrector:
         return span[0], min(span[1], self.session.end_s())
 
     def _likeliest_beat(self, time_s: float) -> float:
-        """An ECG's peak; or the middle of a strap's interval, since nothing shows where it was."""
-        if "ecg" in self.session.streams():
+        """An ECG's peak, a pulse's steepest rise, or the middle of a strap's interval."""
+        if (heart := heart_channels(self.session.streams())[0]) == "bvp":
+            if len(near := self.session.read("bvp", time_s - _SNAP_S, time_s + _SNAP_S)) > 1:
+                return float(near.times_s[np.abs(np.gradient(near.values)).argmax()])
+        elif heart == "ecg":
             ecg = self.session.read("ecg", time_s - 0.5, time_s + 0.5)
             if len(near := ecg.between(time_s - _SNAP_S, time_s + _SNAP_S)):
                 return float(near.times_s[np.abs(near.values - np.median(ecg.values)).argmax()])

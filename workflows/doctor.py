@@ -57,7 +57,9 @@ def examine(study: Study | None, more: dict[str, Callable[[], str]]) -> Iterator
         "Bluetooth": _bluetooth,
         "LSL": lambda: f"pylsl {lab_streaming_layer().__version__}",
         "Disk": lambda: _disk(study),
-        "Models": lambda: load_models(study.live_model_file if study else None).summary(),
+        "Models": lambda: load_models(study.live_model_file if study else None).summary(
+            wrist_alone=False
+        ),
         "Voice analysis": lambda: f"openSMILE gives {len(functional_names())} features",
     }
     for name, check in checks.items():

@@ -12,6 +12,7 @@ import numpy as np
 
 from processing.baselines import WINDOW_S
 from processing.features import body, spectral, voice
+from processing.features.embeddings import EMBEDDERS, embedded, embedding_names, installed
 from processing.features.seconds import prepared
 from processing.speech import RATE_HZ
 from study.audio import audio_in, audio_rate_hz, gapless, resampled
@@ -34,15 +35,15 @@ Rows = Iterator[Measured]
 _OF_A_SECOND = "step", "attempt", "speech"
 
 
-def _body_rows(recording: Recording) -> Rows:
-    if not body.names_for(recording.streams()):
+def _body_rows(names: Sequence[str], signals: str, recording: Recording) -> Rows:
+    if not any(recording.streams().keys() & set(body.GROUP_OF[name].channels) for name in names):
         raise StresslabError(
-            f"{recording.path} has no ECG, breathing or motion; for a voice, use --set egemaps."
+            f"{recording.path} has no {signals}; name another --set, such as egemaps for a voice."
         )
     if recording.end_s() < WINDOW_S - 0.01:
         raise StresslabError(f"{recording.path} is shorter than one window of {WINDOW_S:g} s.")
     for end_s in np.arange(WINDOW_S, recording.end_s() + 0.01, body.STEP_S).tolist():
-        yield Measured(end_s, body.Window(recording, end_s - WINDOW_S, end_s).values(body.NAMES))
+        yield Measured(end_s, body.Window(recording, end_s - WINDOW_S, end_s).values(names))
 
 
 def _with_sound(recording: Recording) -> Path:
@@ -87,13 +88,26 @@ class FeatureSet:
     facts: tuple[str, ...] = ()
 
 
+def _of_the_body(names: Sequence[str], signals: str) -> FeatureSet:
+    return FeatureSet(lambda: names, partial(_body_rows, names, signals))
+
+
 def _smile_by_second(family: str) -> FeatureSet:
     rows = partial(_second_rows, partial(map, partial(voice.functionals, family=family)))
     return FeatureSet(partial(voice.functional_names, family), rows, _OF_A_SECOND)
 
 
+def _embedded_by_second(network: str) -> FeatureSet:
+    def rows(recording: Recording) -> Rows:
+        return _second_rows(partial(embedded, installed(network)), recording)
+
+    return FeatureSet(partial(embedding_names, network), rows, _OF_A_SECOND)
+
+
 SETS = {
-    "paper": FeatureSet(lambda: body.NAMES, _body_rows),
+    "paper": _of_the_body(body.VEST_NAMES, "ECG, breathing or motion"),
+    "wrist": _of_the_body(body.WRIST_NAMES, "pulse, skin conductance, temperature or motion"),
+    "body": _of_the_body(list(body.GROUP_OF), "signal of the body"),
     "egemaps": FeatureSet(voice.functional_names, _functional_rows),
     "lld": FeatureSet(voice.descriptor_names, _descriptor_rows),
     "wemac-spectral": FeatureSet(
@@ -101,6 +115,7 @@ SETS = {
     ),
     "wemac-egemaps": _smile_by_second(voice.EGEMAPS),
     "wemac-compare": _smile_by_second(voice.COMPARE),
+    **{f"wemac-{network}": _embedded_by_second(network) for network in EMBEDDERS},
 }
 
 

@@ -10,7 +10,6 @@ from acquisition.link import Finish, RecorderLink
 from processing.baselines import WINDOW_S
 from processing.body_scoring import score_times
 from processing.features.body import channels_for
-from processing.heart import HEART_CHANNELS
 from processing.learning.model import Estimator
 from processing.model_set import ModelSet
 from processing.scoring import Scorer
@@ -22,11 +21,13 @@ from study.live import LiveSession
 from study.scores import Score, Verdict, Vitals
 from study.session.reader import Session
 from study.session.writer import Row
+from study.signals import heart_channels
 from workflows.score import model_event, model_for
 
 # A score waits this long for packets that are on their way, before it is given without them.
 _PATIENCE_S = 2.5
 _VITALS_EVERY_S = 1.0
+_ALWAYS_READ = "ecg", "rr", "bvp", "eda", "temp", "acc"
 _RECORDER_WITHIN_S = 60.0
 
 
@@ -63,7 +64,7 @@ class LiveScorer:
         self._session = session = session.as_live()
         self._scorer = Scorer(session, models)
         read = channels_for(models.body.features) if isinstance(models.body, Estimator) else []
-        self._channels = {*HEART_CHANNELS, "acc", *(channel for need in read for channel in need)}
+        self._channels = {*_ALWAYS_READ, *(channel for need in read for channel in need)}
         self._given: dict[float, Score] = {score.time_s: score for score in session.scores()}
         self._sound_until_s = 0.0  # no row has arrived that could change a score up to here
         self._vitals_s = self._steadiness_s = -math.inf
@@ -106,6 +107,7 @@ class LiveScorer:
         step = step_under_way(session.steps())
         speaking = step.spoken if step else not session.guided
         names = session.streams().keys() & self._channels.union(["audio"] * speaking)
+        names -= {"rr"} - set(heart_channels(session.streams()))  # a wristband's come seldom
         arrived_s = min((session.extent(name)[1] for name in names), default=now_s)
         return min(now_s, max(arrived_s, now_s - _PATIENCE_S))
 

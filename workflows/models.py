@@ -40,7 +40,7 @@ def describe_model(model_file: Path | None) -> str:
     model = read_model(model_file) if model_file else load_models()
     parts = {"body": model} if isinstance(model, HeartModel) else dict(model)
     lines, is_of_stress = [], not (isinstance(model, TrainedModel) and model.instead_of_stress())
-    for name in ("body", "voice", "fusion"):
+    for name in ("body", "wrist", "voice", "fusion"):
         if (part := parts.get(name)) and part.card:
             needs = lacking_channels(part, ())
             method = f" {part.card.method}." if isinstance(part, Estimator) else ""
@@ -48,7 +48,7 @@ def describe_model(model_file: Path | None) -> str:
                 f"{name.capitalize()}: {part.card.summary()}{method}"
                 + f" Needs {listed(needs)}." * bool(needs)
             )
-        elif name != "fusion" and is_of_stress:
+        elif name in ("body", "voice") and is_of_stress:
             lines.append(f"{name.capitalize()}: the shipped model.")
     return "\n".join(lines)
 
@@ -66,9 +66,15 @@ def use_model(study: Study, model_file: Path | None) -> None:
     """None stands for the shipped models."""
     if model_file and (why := retirement(study, model_file)):
         raise StresslabError(why)
-    load_models(model_file)  # which refuses a model of anything but stress
+    _check_usable(model_file)
     study.settings.live_model = model_file.name if model_file else None
     study.save_settings()
+
+
+def _check_usable(model_file: Path | None) -> None:
+    """Loading refuses a model of anything but stress."""
+    if weights := load_models(model_file).voice.embedding:
+        weights.check()
 
 
 def retirement(study: Study, model_file: Path) -> str:
@@ -88,7 +94,7 @@ def check_live_model(study: Study, devices: Sequence[str]) -> None:
         return
     if not path.is_file():
         raise StresslabError(f"The model {path.stem} is gone; choose another under Models.")
-    load_models(path)
+    _check_usable(path)
     model = read_model(path)
     if why := retirement(study, path):
         raise StresslabError(f"{why} Choose another under Models.")

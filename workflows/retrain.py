@@ -13,14 +13,15 @@ from processing.heart import measure_heart
 from processing.heart_features import FEATURES, changes_from_baseline
 from processing.heart_model import SHIPPED_MODEL, Card, HeartModel
 from processing.heart_training import Example, balanced_accuracy, fit, held_out_scores
-from processing.learning.model import SHIPPED_VOICE_MODEL
-from processing.model_set import load_models
+from processing.learning.model import SHIPPED_VOICE_MODEL, SHIPPED_WRIST_MODEL
 from study.copying import fingerprint
 from study.documents import write_document
 from study.errors import StresslabError
 from study.formats import open_recording
 from study.recording import Recording
+from workflows.models import describe_model
 from workflows.training.shipped_voice import train_voice_model
+from workflows.training.shipped_wrist import train_wrist_model
 
 CREDITS = {
     "ecg-subtraction": "EEGMAT: Zyma et al. 2019, Open Data Commons Attribution licence",
@@ -90,8 +91,10 @@ if __name__ == "__main__":
     try:
         heart = train_heart_model(data := Path(sys.argv[1]))
         voice = train_voice_model(data / "voice-arousal")
+        wrist = train_wrist_model(data)
     except StresslabError as error:
         sys.exit(str(error))
     write_document(SHIPPED_MODEL, heart)
     write_document(SHIPPED_VOICE_MODEL, voice)
-    print(load_models().summary())
+    write_document(SHIPPED_WRIST_MODEL, wrist)
+    print(describe_model(None))

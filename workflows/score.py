@@ -44,7 +44,7 @@ def score_recording(
         raise StresslabError(
             f"The baseline runs past the end of {recording.path} at {end_s:.0f} s; move it earlier."
         )
-    for part in (models.body, models.voice):
+    for part in (body := models.body_for(channels), models.voice):
         card = part.card if isinstance(part, Estimator) else None
         if card and (card.simulated or not card.beats_constant):
             tell(f"About this model: {card.summary()}")
@@ -53,11 +53,11 @@ def score_recording(
             tell(f"All of {recording.path} is in its baseline, the first minute; give --baseline.")
         yield from _utterance_scores(recording.as_live(), models, baseline)
         return
-    lacking = lacking_channels(models.body, channels)
+    lacking = lacking_channels(body, channels)
     if lacking and (model_file or not isinstance(recording, Session)):
         what = (
-            "ECG or beat intervals"
-            if isinstance(models.body, HeartModel)
+            "ECG, beat intervals, pulse or skin conductance"
+            if isinstance(body, HeartModel)
             else " and no ".join(lacking)
         )
         raise StresslabError(
@@ -88,12 +88,16 @@ def model_for(recording: Recording, model_file: Path | None = None) -> ModelSet:
 
 def model_event(models: ModelSet) -> Event:
     """As one string, so that those who only list a session's events need not parse its arrays."""
-    details = {"summary": models.summary(), "shipped": isinstance(models.body, HeartModel)}
+    details = {
+        "summary": models.summary(wrist_alone=False),
+        "wrist_summary": models.summary(wrist_alone=True),
+        "shipped": isinstance(models.body, HeartModel),
+    }
     return Event(0, "model", details | {"json": models.model_dump_json()})
 
 
 def _utterance_scores(recording: Recording, models: ModelSet, baseline: Span | None) -> list[Score]:
-    scorer, end_s = VoiceScorer(recording, baseline), recording.end_s()
+    scorer, end_s = VoiceScorer(recording, baseline, models.voice.embedding), recording.end_s()
     spoken = scorer.spoken(0, end_s + 2)  # a silence past the end closes the last one
     scores = [scorer.score(utterance, models.voice) for utterance in spoken]
     inside = [

@@ -15,6 +15,7 @@ class Included:
     voice: bool = False
     voice_features: bool = False
     compare_features: bool = False  # ComParE, which is too large to come with those
+    embeddings: bool = False  # by each speech network that is installed
     notes: bool = False  # whatever someone typed freely
     dates: bool = False
     in_house: bool = False  # people who did not agree to sharing, for the lab's own analysis

@@ -13,6 +13,7 @@ _EXTRAS = {
     "voice": ("The voice", "People can be recognised by it, and by what they say"),
     "voice_features": ("Measures of the voice", "Pitch, loudness and the like, with no words"),
     "compare_features": ("ComParE’s measures of the voice", "6,373 for each second: a large table"),
+    "embeddings": ("Embeddings of the voice", "By the speech networks installed under Models"),
     "notes": ("Notes and typed answers", "May hold names, medication and the operator"),
     "dates": ("Real dates and times", "Show who came when, to anyone with the lab’s diary"),
     "in_house": ("People who did not agree to sharing", "For your own lab only: never pass it on"),

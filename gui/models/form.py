@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QFileDialog, QGridLayout, QWid
 from gui.look.background import Background
 from gui.look.theme import px
 from gui.look.widgets import button, captioned, choices, choose, column, fill, label, row, show_text
+from processing.features.embeddings import EMBEDDERS
 from processing.learning.methods import DEFAULT, TITLES
 from study.errors import StresslabError
 from study.folder import Study
@@ -19,17 +20,20 @@ _CAPTIONS = {
     "learner": "Body",
     "selection": "Its features",
     "voice_learner": "Voice",
+    "voice_features": "Its features",
     "voice_labels": "Its labels",
     "fusion": "Body and voice together",
 }
 _WORDS = TITLES | {
     DEFAULT: "Default: a small linear model",
+    "egemaps": "eGeMAPS",
+    **{network: f"{about.title}’s embedding" for network, about in EMBEDDERS.items()},
     "annotations": "Annotators’ ratings",
     "self-reports": "Self-reports",
 }
 _UNSET = {"selection": "No selection", "voice_labels": "Annotators’ ratings, if there are any"}
 _ADVICE = (
-    "Every method is compared, whatever you choose here; this says which becomes the model. Picking"
+    "The plain methods are all compared; your choice here says which becomes the model. Picking"
     " the best of an earlier report makes its error look a little smaller than it is."
 )
 
@@ -54,8 +58,12 @@ class OptionsDialog(QDialog):
             choose(box, Options.model_fields[name].default)
             grid.addLayout(captioned(_CAPTIONS[name], box), *divmod(index, 2))
         self.target.currentIndexChanged.connect(self._follow_target)
-        self.modalities = {name: _ticked(name.capitalize()) for name in MODALITIES}
+        self.modalities = {
+            name: _ticked("Skin conductance" if name == "eda" else name.capitalize())
+            for name in MODALITIES
+        }
         self.baseline = _ticked("Compare each person with their own baseline")
+        self.networks = QCheckBox("Compare every wristband network and ensemble too: some minutes")
         self.rehearsals = QCheckBox("Include rehearsals, to try it out")
         self._problem = label(role="banner", wrap=True)
         self._problem.hide()
@@ -71,6 +79,7 @@ class OptionsDialog(QDialog):
             grid,
             row(*self.modalities.values(), 1, gap=20),
             self.baseline,
+            self.networks,
             self.rehearsals,
             self._problem,
             row(1, done),
@@ -87,13 +96,14 @@ class OptionsDialog(QDialog):
     def options(self) -> Options:
         ticked = [name for name, box in self.modalities.items() if box.isChecked()]
         if not ticked:
-            raise StresslabError("Tick at least one of heart, breathing and motion.")
+            raise StresslabError("Tick at least one signal of the body.")
         return Options(
             source=self.source.currentData(),
             out=self._study.models_folder,
             label=self.target.currentData(),
-            modalities=[] if len(ticked) == len(MODALITIES) else ticked,
+            left_out=[name for name in MODALITIES if name not in ticked],
             baseline=self.baseline.isChecked(),
+            networks=self.networks.isChecked(),
             rehearsals=self.rehearsals.isChecked(),
             **{name: box.currentData() for name, box in self.boxes.items()},
         ).checked()

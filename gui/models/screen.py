@@ -13,6 +13,7 @@ from gui.look.task_bar import TaskBar
 from gui.look.widgets import Pane, button, card, column, fill, label, row, show_text
 from gui.models.form import OptionsDialog
 from gui.models.report_view import ReportView
+from gui.models.weights_dialog import WeightsDialog
 from processing.model_set import MODEL_SUFFIX
 from study.folder import Study
 from workflows.models import (
@@ -50,7 +51,11 @@ class ModelsScreen(QWidget):
         self.train = button("Train", self._train, "primary")
         self.setFocusProxy(self.train)
 
-        adding = row(button("Add a model file…", self._add, "link"), 1)
+        adding = column(
+            row(button("Add a model file…", self._add, "link"), 1),
+            row(button("Speech networks…", lambda: WeightsDialog(self).open(), "link"), 1),
+            gap=0,
+        )
         side = card(column((self.table, 1), label(_ADVICE, "small", wrap=True), adding), 12)
         heading = row((Pane(self._title), 1), self._browse, self._use)
         detail = card(column(heading, self.card, (self.report, 1)))

@@ -29,7 +29,7 @@ from gui.review.timeline import MOST_LANES, Timeline, lane_names
 from gui.review.tools import Tools
 from study.errors import StresslabError
 from study.session.corrected import CorrectedSession
-from study.signals import Span
+from study.signals import Span, heart_channels
 from workflows.correcting import Corrector
 from workflows.describe import origin_badge, outcome
 from workflows.redact import redact
@@ -127,7 +127,7 @@ class ReviewScreen(QWidget):
 
     def _new_timeline(self) -> Timeline:
         streams, beats = self._session.streams(), self.tools.beats.isChecked()
-        heart = [name for name in ("ecg", "rr") if name in streams][:1]
+        heart = heart_channels(streams)[:1]
         lanes = heart if beats else self._lanes
         timeline = Timeline(self._session, lanes, with_scores=self._with_scores, beats=beats)
         timeline.show_scores(self.scoring.scores, self.scoring.heart_rates)

@@ -19,12 +19,13 @@ from gui.plots.step_bands import StepBands
 from gui.plots.stress import StressPlot
 from gui.review.beat_marks import LONGEST_VIEW_S, BeatMarks
 from gui.review.lane import SignalLane
+from gui.review.response_marks import ResponseMarks
 from gui.review.selection import Selection
 from gui.review.side import marks_of
 from study.recording import SAME_BEAT_S, Recording
 from study.scores import SCORE_INTERVAL_S, Score
 from study.session.corrected import CorrectedSession
-from study.signals import MIC_LEVEL, SUMMARY_CHANNELS, Span
+from study.signals import MIC_LEVEL, SUMMARY_CHANNELS, Span, heart_channels
 
 MOST_LANES = 8
 _ORDER = list(TITLES)
@@ -33,7 +34,8 @@ _WORK_SLICE_S = 0.03
 
 def lane_names(session: Recording) -> list[str]:
     streams = session.streams()
-    hidden = SUMMARY_CHANNELS if {"ecg", "rr"} & set(streams) else (MIC_LEVEL,)
+    hearts = heart_channels(streams)
+    hidden = [*SUMMARY_CHANNELS, *["rr"] * (hearts == ["bvp"])] if hearts else [MIC_LEVEL]
     return sorted(
         (name for name in streams if streams[name].channel not in hidden),
         key=lambda name: [*_ORDER, streams[name].channel].index(streams[name].channel),
@@ -67,6 +69,7 @@ class Timeline(pg.GraphicsLayoutWidget):
         self._rates_plot = self._add_plot("Heart rate", "beats/min", time_axis=not names)
         self._heart_rate = Curves(self._rates_plot.vb, "rr", width_px=2)
         self.lanes = {}
+        self.responses: ResponseMarks | None = None
         self._excluded: list[pg.LinearRegionItem] = []
         for name in names:
             stream = streams[name]
@@ -79,6 +82,8 @@ class Timeline(pg.GraphicsLayoutWidget):
             plot = self._add_plot(title, unit, 8 if beats else 1, time_axis=name == names[-1])
             self._excluded += [_shade(plot, span) for span in session.excluded(name)]
             self.lanes[name] = SignalLane(plot, session, name)
+            if name == "eda":
+                self.responses = ResponseMarks(plot, session)
         for plot in self._plots[1:]:
             StepBands(plot).show_steps(session.steps(), self._end_s)
         self.beats = BeatMarks(self._plots[-1], session, names[0]) if beats else None
@@ -188,8 +193,9 @@ class Timeline(pg.GraphicsLayoutWidget):
     def _draw(self) -> None:
         for lane in self.lanes.values():
             lane.draw(*self.visible(), self.width())
-        if self.beats:
-            self.beats.show(*self.visible())
+        for marks in (self.beats, self.responses):
+            if marks:
+                marks.show(*self.visible())
         if (view := (self.visible(), self.width())) != self._curves_drawn_for:
             self._curves_drawn_for = view
             self._draw_curves()

@@ -12,7 +12,7 @@ from gui.look.widgets import choices, choose, column, fill, label, mouse_button,
 from gui.plots.lanes import title_of
 from study.errors import StresslabError
 from study.events import Step
-from study.signals import Span
+from study.signals import Span, heart_channels
 from workflows.correcting import Corrector
 from workflows.wording import clock_time, parse_time
 
@@ -40,7 +40,7 @@ class Tools(QWidget):
         self.reason.textChanged.connect(lambda text: setattr(corrector, "reason", text.strip()))
         self.beats = mouse_button("Fix beats", lambda: None)
         self.beats.setCheckable(True)
-        self.beats.setEnabled(bool({"ecg", "rr"} & set(streams)))
+        self.beats.setEnabled(bool(heart_channels(streams)))
         exclude = mouse_button("Exclude…", lambda: None)
         exclude.setMenu(menu := QMenu(exclude))
         for name in ["", *streams]:

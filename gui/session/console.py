@@ -149,7 +149,7 @@ class Console(QWidget):
         show_text(self.microphone, *_MICROPHONE[monitor.microphone()])
         self._saved.setText(f"Saved to {minutes(saved_until_s)}")
         self.signals.refresh()
-        heart = monitor.link_for("ecg") or monitor.link_for("rr")
+        heart = next(filter(None, map(monitor.link_for, ("ecg", "rr", "bvp", "eda"))), None)
         self.stress.refresh(saved_until_s, origin_badge([heart.origin] if heart else []))
         if self._engine.prompt.mood == "check":
             self._show_checks()

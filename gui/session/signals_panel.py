@@ -8,13 +8,13 @@ from gui.look.widgets import column, fill, label, show_text
 from gui.plots.lanes import TITLES
 from gui.session.trace import AHEAD_S, SPANS_S, Trace
 from study.scores import Verdict
-from study.signals import MIC_LEVEL
+from study.signals import MIC_LEVEL, heart_channels
 from workflows.monitor import Monitor
 
 # Drawn this far in the past, so that packets that come in bursts still scroll evenly.
-_DELAY_S = {MIC_LEVEL: 0.3, "resp": 1.3}
+_DELAY_S = {MIC_LEVEL: 0.3, "resp": 1.3, "eda": 1.3, "temp": 1.3}
 _SENSOR_DELAY_S = 0.85
-_WITH_RATE = ("ecg", "rr", "resp")
+_WITH_RATE = ("ecg", "rr", "resp", "bvp", "eda", "temp")
 _MARKS = {"good": ("✓", "good"), "waiting": ("…", "quiet"), "poor": ("▲", "danger")}
 
 
@@ -50,9 +50,10 @@ class SignalsPanel(QWidget):
         fill(self, self._grid)
 
     def verdicts(self) -> dict[str, Verdict]:
-        """For each signal that a chosen device gives. Beat intervals show only with no ECG."""
+        """For each signal that a chosen device gives. Beat intervals show only if they are used."""
         found = {channel: self._monitor.verdict(channel) for channel in self.lanes}
-        if found["ecg"]:
+        streams = self._monitor.session.streams()
+        if found["ecg"] or heart_channels(streams) == ["bvp"]:
             found["rr"] = None
         return {channel: verdict for channel, verdict in found.items() if verdict}
 
@@ -77,20 +78,25 @@ class SignalsPanel(QWidget):
                     lane.trace.show_signal(
                         session.read(channel, end_s - lane.trace.span_s - AHEAD_S)
                     )
-        self._show_rates()
+        self._show_rates(verdicts)
 
     def scroll_to(self, now_s: float) -> None:
         for channel, lane in self.lanes.items():
             lane.trace.scroll_to(now_s - _DELAY_S.get(channel, _SENSOR_DELAY_S))
 
-    def _show_rates(self) -> None:
+    def _show_rates(self, verdicts: dict[str, Verdict]) -> None:
         vitals = self._monitor.vitals
         heart_bpm, usual_bpm = (vitals.heart_rate_bpm, vitals.baseline_bpm) if vitals else (0, 0)
-        against = f"rest: {usual_bpm:.0f}" if usual_bpm else ""
-        for channel, rate, caption in (
-            ("ecg", heart_bpm, f"beats/min\n{against}".strip()),
-            ("rr", heart_bpm, f"beats/min\n{against}".strip()),
-            ("resp", vitals and vitals.breaths_per_min, "breaths/min"),
+        heart = heart_bpm, "beats/min" + (f"\nrest: {usual_bpm:.0f}" if usual_bpm else "")
+        by_pulse = heart_channels(self._monitor.session.streams()) == ["bvp"]
+        levels = {name: v.reading or 0 for name, v in verdicts.items()}
+        for channel, (figure, caption), decimals in (
+            ("ecg", heart, 0),
+            ("rr", heart, 0),
+            ("bvp", heart if by_pulse else (None, ""), 0),
+            ("resp", (vitals and vitals.breaths_per_min, "breaths/min"), 0),
+            ("eda", (levels.get("eda"), "µS"), 1 if levels.get("eda", 0) >= 10 else 2),
+            ("temp", (levels.get("temp"), "°C"), 1),
         ):
-            self.lanes[channel].rate.setText(f"{rate:.0f}" if rate else "–")
+            self.lanes[channel].rate.setText(f"{figure:.{decimals}f}" if figure else "–")
             self.lanes[channel].rate_caption.setText(caption)

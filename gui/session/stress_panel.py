@@ -1,6 +1,7 @@
 """Predicted stress: the latest score or why there is none, the curve, and what the model knows."""
 
 import math
+from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, Qt
@@ -13,6 +14,7 @@ from gui.plots.stress import LEGEND, StressPlot
 from processing.reasons import EXPLANATIONS, Reason
 from study.scores import SCORE_INTERVAL_S
 from study.session.reader import Session
+from study.signals import is_wrist_alone
 
 # An hour then has a point every half minute, and windows a minute long hold little more than that.
 _MOST_POINTS = 130
@@ -27,6 +29,7 @@ class StressPanel(QWidget):
         self.score = label(role="display")
         self._heading = label("Predicted stress", "heading")
         self.detail = label(role="muted", wrap=True)
+        self._models: dict[str, Any] = {}
         self._plot = bare_plot(time_axis=True)
         self.view = pg.PlotWidget(plotItem=self._plot)
         self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -49,7 +52,7 @@ class StressPanel(QWidget):
             steps and steps[-1].stress,
             now_s // SCORE_INTERVAL_S,
             badge,
-            self.model_line.text() or self._name_the_models(),
+            self._name_the_models(),
         )
         if news == self._shown:
             return
@@ -75,11 +78,14 @@ class StressPanel(QWidget):
             show_text(self.detail, f"No score: {reason}. {EXPLANATIONS.get(reason, '')}")
 
     def _name_the_models(self) -> str:
-        """The scorer logs them when it starts."""
-        for event in self._session.events():
-            if event.kind == "model":
-                self.model_line.setText(event.details["summary"])
-                self._meaning = "Rest lies below 50." * event.details["shipped"]
+        """The scorer logs them when it starts. Which one serves depends on the sensors."""
+        if not self._models:
+            logged = (event.details for event in self._session.events() if event.kind == "model")
+            self._models = next(logged, {})
+        if self._models:
+            key = "wrist_summary" if is_wrist_alone(self._session.streams()) else "summary"
+            self.model_line.setText(self._models[key])
+            self._meaning = "Rest lies below 50." * self._models["shipped"]
         return self.model_line.text()
 
     def _voice_advice(self) -> str:

@@ -16,9 +16,10 @@ SPANS_S = {
     "ecg": 5.0,
     "rr": 30.0,
     "resp": 30.0,
-    "acc": 10.0,
     "bvp": 5.0,
     "eda": 30.0,
+    "temp": 30.0,
+    "acc": 10.0,
     MIC_LEVEL: 10.0,
 }
 AHEAD_S = 1.5  # the strip reaches this far past the view, which lags the newest sample
@@ -26,7 +27,9 @@ _LEAST_HEIGHTS = {
     "g": 0.3,
     "m/s^2": 3,
     "ms": 100,
-    "uS": 0.5,
+    "uS": 0.2,
+    "µS": 0.2,
+    "°C": 1.0,
 }  # so that stillness does not get magnified into noise
 _LEVEL_RANGE_DB = (-70, 0)
 

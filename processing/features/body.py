@@ -1,55 +1,81 @@
 """The fixed list of body features, in groups that are computed only if something reads them.
 
-A new family is a function and a line in `_GROUPS`. docs/features.md says what each feature is.
+A new family is a function and a line in a table. docs/features.md says what each feature is.
 """
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
+from operator import attrgetter, methodcaller
+from typing import TypeVar
 
 import numpy as np
 
 from processing.breathing import Breaths, find_breaths
-from processing.features import variability
+from processing.contact import is_off_the_skin
+from processing.features import variability, wrist
 from processing.features.motion import AXES, STATISTICS, motion_features
 from processing.features.variability import Features
-from processing.heart import HEART_CHANNELS, MOST_LOST_SHARE, HeartWindow, measure_heart
+from processing.heart import MOST_LOST_SHARE, HeartWindow, measure_heart
 from processing.intervals import Intervals
+from processing.movement import is_on_a_limb
+from processing.pulse import Pulse
 from processing.reasons import Reason
+from processing.skin import Conductance, conductance_of, in_celsius, is_skin_warm
 from study.recording import Recording
-from study.signals import Floats, Mask, Signal
+from study.signals import Floats, Mask, Signal, Stream, heart_channels
+
+Part = TypeVar("Part")
 
 STEP_S = 30.0  # between windows, which so overlap by half
 
 _HEART_BANDS_HZ = {"vlf": (0.0033, 0.04), "lf": (0.04, 0.15), "hf": (0.15, 0.4), "vhf": (0.4, 0.5)}
 _BREATH_BANDS_HZ = {"lf": (0.04, 0.15), "hf": (0.15, 0.4)}
 _PLAUSIBLE_BPM = 30, 220
+_BEATS = "ecg", "rr"
 
 
 class Window:
     """One stretch of a recording. Beats and breaths are found once, when first needed."""
 
     def __init__(self, recording: Recording, start_s: float, end_s: float) -> None:
-        self._recording, self._start_s, self._end_s = recording, start_s, end_s
+        self._recording, self._start_s, self.end_s = recording, start_s, end_s
+        self._needed_s = (1 - MOST_LOST_SHARE) * (end_s - start_s)
 
     @cached_property
     def heart(self) -> HeartWindow:
-        return measure_heart(self._recording, self._start_s, self._end_s)
+        return measure_heart(self._recording, self._start_s, self.end_s)
 
     @cached_property
     def breaths(self) -> Breaths | None:
         resp = self.signal("resp")
         return find_breaths(resp) if resp else None
 
+    @cached_property
+    def is_off_the_skin(self) -> bool:
+        return is_off_the_skin(self._recording, self._start_s, self.end_s)
+
+    @cached_property
+    def pulse(self) -> Pulse | None:
+        bvp = self._worn("bvp")
+        return Pulse(bvp, self._recording.beat_fixes()) if bvp else None
+
+    @cached_property
+    def conductance(self) -> Conductance | None:
+        return conductance_of(eda, self._needed_s) if (eda := self._worn("eda")) else None
+
+    @cached_property
+    def temperature(self) -> Signal | None:
+        return in_celsius(temp) if (temp := self._worn("temp")) and is_skin_warm(temp) else None
+
     def signal(self, channel: str) -> Signal | None:
         """None if too much of it is missing."""
         if channel not in self._recording.streams():
             return None
-        signal = self._recording.read(channel, self._start_s, self._end_s)
-        needed_s = (1 - MOST_LOST_SHARE) * (self._end_s - self._start_s)
+        signal = self._recording.read(channel, self._start_s, self.end_s)
         if signal.stream.rate_hz is None:
-            return signal if len(signal) > 1 and np.ptp(signal.times_s) >= needed_s else None
-        return signal if len(signal) * signal.stream.period_s >= needed_s else None
+            return signal if len(signal) > 1 and np.ptp(signal.times_s) >= self._needed_s else None
+        return signal if len(signal) * signal.stream.period_s >= self._needed_s else None
 
     def values(self, names: Sequence[str]) -> Floats:
         """NaN where a feature is undefined."""
@@ -59,6 +85,9 @@ class Window:
                 found |= {f"{group.prefix}_{k}": v for k, v in group.compute(self).items()}
         values = np.array([found.get(name, np.nan) for name in names])
         return np.where(np.isfinite(values), values, np.nan)
+
+    def _worn(self, channel: str) -> Signal | None:
+        return signal if (signal := self.signal(channel)) and not self.is_off_the_skin else None
 
 
 @dataclass(frozen=True)
@@ -126,20 +155,21 @@ def _breathing(window: Window) -> Features:
     }
 
 
-def _motion(channel: str, window: Window) -> Features:
-    signal = window.signal(channel)
-    return motion_features(signal) if signal else {}
+def _of(
+    part: Callable[[Window], Part | None], features: Callable[[Part], Features]
+) -> Callable[[Window], Features]:
+    return lambda window: features(found) if (found := part(window)) else {}
 
 
 _SPREAD = """mean_ms sd_ms cv median_ms mad_ms mcv iqr_ms p20_ms p80_ms min_ms max_ms rmssd_ms
 sdsd_ms cvsd"""
 _POINCARE = "sd1_ms sd2_ms sd1_sd2"
 _hrv, _rrv = (
-    partial(Group, "heart", "hrv", HEART_CHANNELS),
+    partial(Group, "heart", "hrv", _BEATS),
     partial(Group, "breathing", "rrv", ("resp",)),
 )
-_GROUPS = (
-    Group("heart", "hr", (*HEART_CHANNELS, "hr"), _heart_rate, "mean_bpm sd_bpm p5_bpm p95_bpm"),
+_VEST = (
+    Group("heart", "hr", (*_BEATS, "hr"), _heart_rate, "mean_bpm sd_bpm p5_bpm p95_bpm"),
     _hrv(
         _of_beats(variability.spread, variability.triangular_index),
         f"{_SPREAD} pnn20 pnn50 triangular_index*",
@@ -175,20 +205,58 @@ _GROUPS = (
             "motion",
             "angle" if channel == "quat" else channel,
             (channel,),
-            partial(_motion, channel),
+            _of(methodcaller("signal", channel), motion_features),
             " ".join(f"{axis}_{statistic}" for axis in axes for statistic in STATISTICS),
         )
         for channel, axes in AXES.items()
     ),
 )
-GROUP_OF = {name: group for group in _GROUPS for name in group.names()}
-NAMES = list(GROUP_OF)
-SUPPORTED = [name for group in _GROUPS for name in group.names(supported_only=True)]
+_WRIST = (
+    Group(
+        "pulse",
+        "pulse",
+        ("bvp",),
+        _of(attrgetter("pulse"), wrist.pulse_features),
+        "rate_bpm clarity clean_share sd_ms rmssd_ms height_ln rise_s",
+    ),
+    Group(
+        "eda",
+        "eda",
+        ("eda",),
+        _of(attrgetter("conductance"), wrist.conductance_features),
+        "tonic_us tonic_ln slope_us_per_min sd_ln phasic_ln climb_ln responses_per_min responses_ln"
+        " amplitude_us rise_s",
+    ),
+    Group(
+        "temperature",
+        "temp",
+        ("temp",),
+        _of(attrgetter("temperature"), wrist.temperature_features),
+        "mean_c sd_c slope_c_per_min",
+    ),
+    Group(
+        "motion",
+        "activity",
+        ("acc",),
+        _of(methodcaller("signal", "acc"), wrist.activity_features),
+        "mean_ln p20_ln median_ln rhythm",
+    ),
+)
+GROUP_OF = {name: group for group in _VEST + _WRIST for name in group.names()}
+VEST_NAMES, WRIST_NAMES = ([n for g in groups for n in g.names()] for groups in (_VEST, _WRIST))
+SUPPORTED = [name for group in _VEST + _WRIST for name in group.names(supported_only=True)]
+_AROUSAL = "heart", "pulse", "eda"
 
 
-def names_for(channels: Collection[str]) -> list[str]:
-    """Those that a window supports, and that these channels give."""
-    return [name for name in SUPPORTED if any(c in channels for c in GROUP_OF[name].channels)]
+def names_for(streams: Mapping[str, Stream]) -> list[str]:
+    """Those that a window supports, and that these streams give.
+
+    A wristband's own rates repeat its pulse, and which way a hand points says nothing of stress.
+    """
+    channels = streams.keys() - ({"rr", "hr"} if heart_channels(streams) == ["bvp"] else set())
+    unwanted = "acc" if "acc" in streams and is_on_a_limb(streams) else "activity"
+    groups = ((name, GROUP_OF[name]) for name in SUPPORTED)
+    return [name for name, g in groups if channels & set(g.channels) and g.prefix != unwanted]
 
 
 def modalities_of(names: Iterable[str]) -> set[str]:
@@ -202,9 +270,11 @@ def of_the_heart(names: Sequence[str]) -> Mask:
 def suffices(names: Sequence[str], values: Floats) -> Mask:
     """For each row, whether a model that reads these features can say anything.
 
-    It can do without breathing or motion for a while, but not without the heart.
+    It can do without the others for a while, but needs the heart, the pulse or the skin's
+    conductance if it reads any of them.
     """
-    needed = heart if (heart := of_the_heart(names)).any() else ~heart
+    needed = np.array([GROUP_OF[name].modality in _AROUSAL for name in names])
+    needed = needed if needed.any() else ~needed
     return np.asarray(np.isfinite(values[..., needed]).any(axis=-1), np.bool_)
 
 

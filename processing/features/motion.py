@@ -3,6 +3,7 @@
 import numpy as np
 
 from processing.features.variability import Features, percentiles
+from processing.filters import evenly
 from processing.movement import in_g
 from study.signals import Floats, Signal
 
@@ -27,10 +28,7 @@ def motion_features(signal: Signal) -> Features:
     elif channel == "acc":
         values = in_g(signal).T
     values = np.ascontiguousarray(values)
-    even = values
-    if signal.gaps():
-        grid_s = np.arange(signal.times_s[0], signal.times_s[-1], 1 / rate_hz)
-        even = np.array([np.interp(grid_s, signal.times_s, axis) for axis in values])
+    even = evenly(Signal(signal.stream, signal.times_s, values.T)).T
     table = np.column_stack([*_in_time(values), np.mean(even**2, axis=1), _peaks_hz(even, rate_hz)])
     names = (f"{axis}_{statistic}" for axis in axes for statistic in STATISTICS)
     return dict(zip(names, table.ravel().tolist(), strict=False))

@@ -4,6 +4,8 @@ The paper fixes only the 20 ms frames. Of librosa's usual 128 mel bands some wou
 those, so there are 40; and pitch has 40 ms, since 20 cannot hold two periods of a man's voice.
 """
 
+from functools import cache
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import fft, signal
@@ -24,19 +26,17 @@ _BINS_HZ = fft.rfftfreq(FRAME, 1 / RATE_HZ).astype(np.float32)
 _TAPER = signal.get_window("hann", FRAME).astype(np.float32)
 
 
-def _mel_filters() -> Samples:
+@cache
+def mel_filters(bands: int, frame: int) -> Samples:
     """Slaney's: triangles of equal area, evenly spaced up to 1 kHz (15 mel) and by ratio above."""
     ratio = 6.4 ** (1 / 27)
-    mels = np.linspace(0, 15 + np.log(RATE_HZ / 2000) / np.log(ratio), MEL_BANDS + 2)
+    mels = np.linspace(0, 15 + np.log(RATE_HZ / 2000) / np.log(ratio), bands + 2)
     corners_hz = np.where(mels < 15, mels * 1000 / 15, 1000 * ratio ** (mels - 15))
     triangles = [
-        np.interp(_BINS_HZ, own_hz, (0, 2 / np.ptp(own_hz), 0))
+        np.interp(fft.rfftfreq(frame, 1 / RATE_HZ), own_hz, (0, 2 / np.ptp(own_hz), 0))
         for own_hz in sliding_window_view(corners_hz, 3)
     ]
     return np.array(triangles, np.float32).T
-
-
-_MEL_FILTERS = _mel_filters()
 
 
 def spectral_features(seconds: Samples) -> Floats:
@@ -44,7 +44,7 @@ def spectral_features(seconds: Samples) -> Floats:
     frames = _frames(seconds, FRAME)
     sizes = np.abs(fft.rfft(frames * _TAPER))
     powers, below = np.square(sizes), sizes.cumsum(axis=-1)
-    bands_db = 10 * np.log10(np.maximum(powers @ _MEL_FILTERS, _FLOOR))
+    bands_db = 10 * np.log10(np.maximum(powers @ mel_filters(MEL_BANDS, FRAME), _FLOOR))
     bands_db = np.maximum(bands_db, bands_db.max(axis=(1, 2), keepdims=True) - _RANGE_DB)
     powers = np.maximum(powers, _FLOOR)
     crossings = np.diff(np.pad(seconds < -_FLOOR, ((0, 0), (FRAME // 2,) * 2), "edge"))

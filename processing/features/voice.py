@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from processing.features.embeddings import Weights, embedded, embedding_names
+from processing.reasons import VoiceUnavailableError
 from processing.speech import RATE_HZ
 from study.errors import StresslabError
 from study.signals import Floats, Samples
@@ -19,10 +21,7 @@ EGEMAPS, COMPARE = "eGeMAPSv02", "ComParE_2016"
 _LEVEL = "equivalentSoundLevel_dBp"
 _STEADIEST_VOICE = 0.005  # a beep passes for speech at first, but its pitch never wavers this much
 _USUAL_RMS = 0.05
-
-
-class VoiceUnavailableError(StresslabError):
-    pass
+_MOST_EMBEDDED_S = 8
 
 
 @cache
@@ -49,13 +48,18 @@ def functional_names(family: str = EGEMAPS) -> list[str]:
     return list(_smile("Functionals", family).feature_names)
 
 
-def places_of(names: Sequence[str]) -> list[int]:
-    known = functional_names()
+def utterance_names(weights: Weights | None) -> list[str]:
+    """What a model of the voice may read: a network's embedding, or else eGeMAPS."""
+    return embedding_names(weights.network) if weights else functional_names()
+
+
+def places_of(names: Sequence[str], weights: Weights | None) -> list[int]:
+    known = {name: place for place, name in enumerate(utterance_names(weights))}
     if unknown := set(names) - set(known):
         raise StresslabError(
-            f"The model reads {min(unknown)}, which is not in eGeMAPS; choose another."
+            f"The model reads {min(unknown)}, which is no measure of the voice; choose another."
         )
-    return list(map(known.index, names))
+    return [known[name] for name in names]
 
 
 def descriptor_names() -> list[str]:
@@ -79,6 +83,15 @@ def levelled_functionals(samples: Samples) -> Floats:
     values = functionals(samples * np.float32(gain))
     values[functional_names().index(_LEVEL)] -= 20 * np.log10(gain)
     return values
+
+
+def levelled_embedding(samples: Samples, weights: Weights) -> Floats:
+    """The mean over seconds spread evenly across an utterance. A short one is repeated."""
+    whole = np.resize(samples * _USUAL_RMS / samples.std(), max(len(samples), RATE_HZ))
+    count = min(round(len(whole) / RATE_HZ), _MOST_EMBEDDED_S)
+    starts = np.linspace(0, len(whole) - RATE_HZ, count, dtype=int)
+    seconds = whole[starts[:, np.newaxis] + np.arange(RATE_HZ)]
+    return np.asarray(embedded(weights, seconds).mean(axis=0), np.float64)
 
 
 def voiced_s(values: Floats, length_s: float) -> float:

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from study.signals import Floats, Mask
+from study.signals import Floats, Mask, Samples
 
 Words = NDArray[np.str_]
 
@@ -26,6 +26,7 @@ class Example:
     baseline: Floats  # all NaN if there is none
     recording: str = ""
     end_s: float = 0.0
+    waves: Samples = field(default_factory=lambda: np.zeros(0, np.float32))  # for a network
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,7 @@ class Examples:
     baselines: Floats
     recordings: Words
     ends_s: Floats
+    waves: Samples
     # The labels are 0 and 1, which weigh the same however rare one is.
     balanced: bool = field(default=False, kw_only=True)
 

@@ -1,11 +1,17 @@
 """What a learner leaves behind: plain arrays, and the few lines that predict from them."""
 
+from collections.abc import Mapping
+from functools import lru_cache
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import BaseModel, Field, PlainSerializer, PlainValidator
+from pydantic import Base64Bytes, BaseModel, Field, PlainSerializer, PlainValidator
 
-from study.signals import Floats
+from processing.networks import load_network
+from study.signals import Floats, Samples
+
+OUTPUTS = "prediction", "representation", "alignment"
+_loaded = lru_cache(4)(load_network)
 
 
 def _finite(numbers: Any) -> Floats:
@@ -83,4 +89,21 @@ class Trees(BaseModel):
         return np.asarray(self.intercept + self.nodes[at, 4].sum(axis=1), np.float64)
 
 
-Predictor = Annotated[Linear | Kernel | Neighbours | Trees, Field(discriminator="kind")]
+class Network(BaseModel):
+    """It reads the signals themselves, as `features.wave_layout` lays them out."""
+
+    kind: Literal["network"] = "network"
+    onnx: Base64Bytes = Field(repr=False)
+
+    def outputs(self, waves: Samples) -> Mapping[str, Floats]:
+        try:
+            found = _loaded(self.onnx).run(OUTPUTS, {"rows": waves})
+        except Exception as error:  # ONNX Runtime's errors have no base class of their own
+            raise ValueError("its network does not run") from error
+        return {name: table.astype(np.float64) for name, table in zip(OUTPUTS, found, strict=True)}
+
+    def as_stored(self) -> "Network":
+        return self
+
+
+Predictor = Annotated[Linear | Kernel | Neighbours | Trees | Network, Field(discriminator="kind")]

@@ -9,6 +9,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.stats import rankdata
 from sklearn.metrics import mutual_info_score
+from sklearn.utils.extmath import randomized_svd
 
 from processing.learning import genetic
 from processing.learning.examples import Examples
@@ -19,7 +20,7 @@ _PENALTY = 0.1
 _COST_PER_FEATURE = 0.003  # as a share of the error
 _USUAL_COUNT, _LEAST_VOTES = 40, 0.35
 _REDUNDANT_ABOVE = 0.8
-_KEPT_VARIANCE = 0.95
+_KEPT_VARIANCE, _MOST_AXES = 0.95, 100
 
 
 def recursive_elimination(rows: Floats, examples: Examples) -> Indices:
@@ -66,9 +67,11 @@ def ranking_and_wrapper(rows: Floats, examples: Examples) -> Indices:
 
 def principal_axes(rows: Floats) -> Floats:
     """Those that hold 95% of the variance, scaled so that the components' variances average 1."""
-    variances, axes = np.linalg.eigh(np.atleast_2d(np.cov(rows, rowvar=False)))
-    count = 1 + int(np.searchsorted(variances[::-1].cumsum(), _KEPT_VARIANCE * variances.sum()))
-    return np.asarray(axes[:, -count:] / np.sqrt(variances[-count:].mean() + 1e-12), np.float64)
+    rows = rows - rows.mean(axis=0)
+    _, sizes, axes = randomized_svd(rows, min(_MOST_AXES, *rows.shape), random_state=0)
+    variances, total = sizes**2 / len(rows), rows.var(axis=0).sum()
+    count = 1 + int(np.searchsorted(variances.cumsum(), _KEPT_VARIANCE * total))
+    return np.asarray(axes[:count].T / np.sqrt(variances[:count].mean() + 1e-12), np.float64)
 
 
 def _cost(search: RidgeSearch, columns: Indices) -> float:

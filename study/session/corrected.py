@@ -25,7 +25,7 @@ from study.session.corrections import (
     read_log,
 )
 from study.session.reader import Session
-from study.signals import Signal, Span, Stream
+from study.signals import Signal, Span, Stream, heart_channels
 
 _LONGEST_INTERVAL_S = 10.0
 
@@ -60,7 +60,7 @@ class CorrectedSession(Session):
 
     def as_live(self) -> Self:
         live = super().as_live()
-        if heart := next((name for name in ("ecg", "rr") if name in self.streams()), None):
+        if heart := next(iter(heart_channels(self.streams())), None):
             times_s = (
                 np.array([self.as_placed(heart, t) for t in part]) for part in self._beat_fixes
             )
@@ -86,7 +86,11 @@ class CorrectedSession(Session):
         return _merged(spans)
 
     def read(self, name: str, start_s: float = -math.inf, end_s: float = math.inf) -> Signal:
-        if name == "rr" and any(map(len, self._beat_fixes)) and "ecg" not in self.streams():
+        if (
+            name == "rr"
+            and any(map(len, self._beat_fixes))
+            and heart_channels(self.streams()) == [name]
+        ):
             wider = super().read(name, start_s - _LONGEST_INTERVAL_S, end_s + _LONGEST_INTERVAL_S)
             signal = _with_fixed_beats(wider, self._beat_fixes).between(start_s, end_s)
         else:

@@ -36,7 +36,9 @@ def redact_audio(path: Path, start_s: float, end_s: float) -> None:
 
 def forget_model(path: Path) -> None:
     with _rewriting(path) as db:
-        details = json.dumps({"summary": RETIRED, "shipped": False, "json": None})
+        details = json.dumps(
+            {"summary": RETIRED, "wrist_summary": RETIRED, "shipped": False, "json": None}
+        )
         db.execute("UPDATE events SET details = ? WHERE kind = 'model'", [details])
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 import soundfile
 
-from processing.features.body import NAMES
+from processing.features.body import VEST_NAMES
 from tests.voices import RATE_HZ, balanced, credits, joined
 
 
@@ -36,7 +36,7 @@ def test_features_are_one_fixed_list_in_the_order_given(stresslab, shared):
     done = stresslab("features", paths[0], "missing.edf", paths[1], "--jobs", 2)
     assert (done.returncode, done.stderr.count("\n")) == (1, 1)
     found = pd.read_csv(io.StringIO(done.stdout))
-    assert list(found) == ["recording", "time_s", *NAMES]
+    assert list(found) == ["recording", "time_s", *VEST_NAMES]
     ecg, drive = (found[found.recording == str(path)] for path in paths)
     assert ecg.time_s.tolist() == list(range(60, 241, 30))
     assert ecg.hrv_rmssd_ms.notna().all() and ecg.resp_rate_per_min.isna().all()

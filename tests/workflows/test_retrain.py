@@ -9,6 +9,7 @@ from processing.heart_training import Example, balanced_accuracy, held_out_score
 from processing.model_set import load_models
 from workflows.retrain import examples_of, labelled_people, train_heart_model
 from workflows.training.shipped_voice import train_voice_model
+from workflows.training.shipped_wrist import train_wrist_model
 
 
 def test_retraining_gives_the_shipped_model_and_its_stated_accuracy(shared):
@@ -42,3 +43,10 @@ def test_the_shipped_voice_model_is_what_retraining_gives(shared):
     assert trained.card.balanced_accuracy == pytest.approx(shipped.card.balanced_accuracy, abs=0.01)
     rows = np.random.default_rng(0).normal(0, 4, (20, 3))
     assert trained.predict(rows) == pytest.approx(shipped.predict(rows), abs=0.05)
+
+
+def test_the_shipped_wrist_model_is_what_retraining_gives(shared):
+    trained, shipped = train_wrist_model(shared / "data").body, load_models().wrist
+    assert trained.card.balanced_accuracy == pytest.approx(shipped.card.balanced_accuracy, abs=0.01)
+    rows = np.random.default_rng(0).normal(0, (8, 1, 1, 1), (20, 4))
+    assert trained.predict(rows) == pytest.approx(shipped.predict(rows), abs=0.02)

@@ -33,7 +33,7 @@ def figures_file(session: Path) -> Path:
 
 def key_of(models: ModelSet) -> str:
     """Its cards change no score."""
-    cards = {part: {"card"} for part in ("body", "voice", "fusion")}
+    cards = {part: {"card"} for part in models.parts()}
     return _digest(models.model_dump_json(exclude=cards))
 
 

@@ -4,13 +4,12 @@ import math
 from collections.abc import Collection
 
 from processing.features.body import Window
-from processing.heart import HEART_CHANNELS
 from study.recording import LoadedRecording, Recording
 
 
 def goes_by_device(channels: Collection[str]) -> bool:
     """Never to fill the holes between beats: a wrist band gives a rate even with no pulse."""
-    return "hr" in channels and not any(name in channels for name in HEART_CHANNELS)
+    return "hr" in channels and not {"ecg", "rr", "bvp"}.intersection(channels)
 
 
 class DeviceRate:

@@ -82,8 +82,9 @@ def is_of_a_person(session: Session) -> bool:
 
 
 def fingerprints_of(models: ModelSet) -> set[str]:
-    parts = models.body, models.voice, models.fusion
-    return {mark for part in parts if part and part.card for mark in part.card.fingerprints}
+    return {
+        mark for part in models.parts().values() if part.card for mark in part.card.fingerprints
+    }
 
 
 def learned_from_any(models: ModelSet, codes: Iterable[str]) -> bool:
@@ -102,5 +103,5 @@ def _own_model_file(study: Study) -> Path | None:
 
 
 def _cards(models: ModelSet) -> list[Card]:
-    cards = (part.card for part in (models.body, models.voice, models.fusion) if part)
+    cards = (part.card for part in models.parts().values())
     return [card for card in cards if isinstance(card, Card)]

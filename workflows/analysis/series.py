@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import TypeVar
 
 from processing.body_scoring import score_times
-from processing.heart import HEART_CHANNELS, measure_heart
+from processing.heart import measure_heart
 from processing.model_set import ModelSet, lacking_channels
 from processing.scoring import Scorer
 from study.errors import StresslabError
 from study.scores import Score
 from study.session.corrected import CorrectedSession
+from study.signals import heart_channels
 from workflows.analysis.device_rate import DeviceRate
 from workflows.parallel import in_parallel
 from workflows.progress import Progress
@@ -33,7 +34,8 @@ def fresh_scores(
     progress: Progress,
 ) -> list[Score]:
     """Empty if the models have nothing to read."""
-    if lacking_channels(models.body, session.streams()) and "audio" not in session.streams():
+    streams = session.streams()
+    if lacking_channels(models.body_for(streams), streams) and "audio" not in streams:
         return []
     with suppress(StresslabError):
         if is_sound_alone(session):
@@ -57,7 +59,7 @@ def device_rates(session: CorrectedSession) -> Rates:
 
 def heart_moments(session: CorrectedSession) -> list[float]:
     """Those that could have a heart rate from beats."""
-    has_heart = set(HEART_CHANNELS) & set(session.streams())
+    has_heart = heart_channels(session.streams())
     return score_times(_HEART_RATE_OVER_S - 1, session.end_s()) if has_heart else []
 
 

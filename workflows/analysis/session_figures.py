@@ -8,7 +8,7 @@ from statistics import fmean
 from study.events import EXCLUDED
 from study.scores import SCORE_INTERVAL_S
 from study.session.corrected import CorrectedSession
-from study.signals import SUMMARY_CHANNELS
+from study.signals import SUMMARY_CHANNELS, is_wrist_alone
 from workflows.analysis import cache, series
 from workflows.analysis.device_rate import goes_by_device
 from workflows.analysis.records import SessionFigures, StepFigures
@@ -40,7 +40,7 @@ def session_figures(
             heart_rates=series.device_rates(session)
             if goes_by_device(session.streams())
             else rates,
-            model=models.summary(),
+            model=models.summary(wrist_alone=is_wrist_alone(session.streams())),
             quality=_quality(session, rates),
             coverage=_coverage(session, steps),
         )

@@ -11,13 +11,12 @@ import numpy as np
 
 from processing.baselines import WINDOW_S, Rest, rests_before
 from processing.features.body import Window
-from processing.heart import HEART_CHANNELS
 from processing.intervals import Intervals
 from study.errors import StresslabError
 from study.events import EXCLUDED, Step
 from study.scores import Score
 from study.session.corrected import CorrectedSession
-from study.signals import Floats, Span
+from study.signals import Floats, Span, heart_channels
 from workflows.analysis.device_rate import DeviceRate, goes_by_device
 from workflows.analysis.records import StepFigures
 from workflows.deviations import coverage
@@ -89,7 +88,7 @@ class _Measurer:
 
     def __init__(self, session: CorrectedSession) -> None:
         self._session, self._window = session, cache(partial(Window, session))
-        self._heart = next((name for name in HEART_CHANNELS if name in session.streams()), "")
+        self._heart = next(iter(heart_channels(session.streams())), "")
         self._device = DeviceRate(session) if goes_by_device(session.streams()) else None
 
     def body(self, stretches: Sequence[Span]) -> _Body:
@@ -104,6 +103,9 @@ class _Measurer:
             fixed_s = np.unique(self._session.beat_fixes().removed_s)  # the added are among them
             by_hand = sum(int(np.ptp(fixed_s.searchsorted(span))) for span in trusted)
             corrected = round(min(1, (found - len(beats) + by_hand) / found), 4)
+        if self._heart == "bvp":  # its rate can be followed in many a minute whose beats cannot
+            pulses = (window.pulse for window in minutes.values())
+            heart_rate_bpm = _mean([bpm for pulse in pulses if pulse and (bpm := pulse.rate_bpm)])
         elif self._device:
             given = (self._device.bpm(*span) for span in self._minutes(stretches, "hr"))
             heart_rate_bpm = _mean([bpm for bpm in given if bpm is not None])

@@ -82,7 +82,7 @@ def _readme(job: Job, name: str, simulated: list[str]) -> str:
         "sourcedata/ has the voice, in a WAV file for each unbroken stretch." * included.voice,
         "derivatives/stresslab/ has measures of the voice. eGeMAPS and ComParE are openSMILE's,"
         " whose licence allows non-commercial research only."
-        * (included.voice_features or included.compare_features),
+        * (included.voice_features or included.compare_features or included.embeddings),
         f"Left out: {listed(left_out)}." * bool(left_out),
     ]
     return "\n\n".join(filter(None, paragraphs)) + "\n"

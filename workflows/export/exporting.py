@@ -6,6 +6,7 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
+from processing.features.embeddings import installed_networks
 from study.copying import filling
 from study.documents import cannot_write, check_empty
 from study.errors import StresslabError
@@ -44,6 +45,8 @@ def export_study(
         raise StresslabError(
             f"{folder} is inside the study, where an erasure would miss it; name a folder outside."
         )
+    if included.embeddings and not installed_networks():
+        raise StresslabError("No speech network is installed; add one under Models first.")
     check_empty(folder)
     found = shareable(study, included)
     visits, notes = visits_of(found.people, included), found.notes

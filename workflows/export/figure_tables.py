@@ -79,7 +79,7 @@ FEATURES = Table(
     "A row every 30 s, for the minute that ends there.",
     WHO
     | {"time_s": Column("The end of that minute, from the session’s start", "s")}
-    | {name: glossary.body_feature(name) for name in body.NAMES},
+    | {name: glossary.body_feature(name) for name in body.GROUP_OF},
 )
 
 
@@ -104,7 +104,7 @@ def figure_rows(job: Job, progress: Progress) -> Iterator[dict[str, list[Row]]]:
 
 def body_feature_rows(visit: Visit, session: CorrectedSession, progress: Progress) -> list[Row]:
     usable = body.names_for(session.streams()) and session.end_s() >= WINDOW_S - 0.01
-    return list(feature_rows(visit, session, "paper", progress)) if usable else []
+    return list(feature_rows(visit, session, "body", progress)) if usable else []
 
 
 def feature_rows(

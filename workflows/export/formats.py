@@ -21,7 +21,7 @@ class Format:
         return [f.name for f in fields(asked) if f.name in self.lacks and getattr(asked, f.name)]
 
 
-_MEASURES = "voice_features", "compare_features"
+_MEASURES = "voice_features", "compare_features", "embeddings"
 FORMATS = {
     "bids": Format("BIDS", "A data set to publish, with every signal", "bids"),
     "csv": Format("CSV", "Tables for SPSS, jamovi, R or Excel", "tidy", lacks=("voice",)),

@@ -11,6 +11,10 @@ _SERIES = {
     "hrv": "Intervals between normal heartbeats",
     "rrv": "Intervals between breaths",
     "resp": "Breathing",
+    "pulse": "Pulse",
+    "eda": "Skin conductance",
+    "temp": "Skin temperature",
+    "activity": "Each second’s shaking",
 }
 _SENSORS = {
     "acc": ("Acceleration", "g"),
@@ -81,6 +85,35 @@ _OTHER_UNITS = {
     **dict.fromkeys(("skewness", "kurtosis"), ""),
 }
 
+_LOGARITHM = "natural logarithm of"
+_OF_THE_WRIST = {
+    "pulse_rate_bpm": ("rate, followed through its spectra", "beats/min"),
+    "pulse_clarity": ("share of its power at that rate, from about 0.17 for noise to 1", ""),
+    "pulse_clean_share": ("share of the minute with clean beats", ""),
+    "pulse_sd_ms": ("standard deviation of its clean intervals", "ms"),
+    "pulse_rmssd_ms": (_STATISTICS["rmssd"], "ms"),
+    "pulse_height_ln": (f"{_LOGARITHM} a beat’s median height, in {_OWN} unit", ""),
+    "pulse_rise_s": ("mean time from a beat’s foot to its crest", "s"),
+    "eda_tonic_us": ("mean tonic level", "µS"),
+    "eda_tonic_ln": (f"{_LOGARITHM} the tonic level plus 0.05 µS", ""),
+    "eda_slope_us_per_min": ("slope of the tonic level", "µS/min"),
+    "eda_sd_ln": (f"{_LOGARITHM} its standard deviation plus 0.005 µS", ""),
+    "eda_phasic_ln": (f"{_LOGARITHM} the phasic part’s mean size plus 0.003 µS", ""),
+    "eda_climb_ln": (f"{_LOGARITHM} its slope’s 80th percentile plus 0.002 µS/s", ""),
+    "eda_responses_per_min": ("responses", "1/min"),
+    "eda_responses_ln": (f"{_LOGARITHM} the responses’ summed amplitude plus 0.05 µS/min", ""),
+    "eda_amplitude_us": ("mean amplitude of a response", "µS"),
+    "eda_rise_s": ("mean rise time of a response", "s"),
+    "temp_mean_c": ("mean", "°C"),
+    "temp_sd_c": (_STATISTICS["sd"], "°C"),
+    "temp_slope_c_per_min": ("slope", "°C/min"),
+    **{
+        f"activity_{name}_ln": (f"{_LOGARITHM} its {_STATISTICS[name]} plus 0.005 g", "")
+        for name in ("mean", "p20", "median")
+    },
+    "activity_rhythm": ("highest autocorrelation of the acceleration, 0.75 to 2.8 s apart", ""),
+}
+
 # The first that fits the start of a name.
 _SOUNDS = {
     "F0semitone": ("Pitch", "semitones above 27.5 Hz"),
@@ -119,6 +152,9 @@ _SPECTRAL = {
 def body_feature(name: str) -> Column:
     prefix, _, rest = name.partition("_")
     series, unit = _SENSORS.get(prefix) or (_SERIES[prefix], "")
+    if name in _OF_THE_WRIST:
+        words, unit = _OF_THE_WRIST[name]
+        return Column(f"{series}: {words}", unit)
     if prefix in _SENSORS:
         axis, _, rest = rest.partition("_")
         series += f", {axis}"

@@ -6,7 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from processing.features.voice import VoiceUnavailableError
+from processing.features.embeddings import EMBEDDERS, installed, installed_networks
+from processing.reasons import VoiceUnavailableError
 from workflows.export import glossary
 from workflows.export.figure_tables import feature_rows
 from workflows.export.log_tables import WHICH_STEP, WHO
@@ -71,8 +72,22 @@ def write_speech_tables(job: Job, folder: Path, suffix: str, progress: Progress)
     return list(tables.values())
 
 
+def _embeddings(job: Job) -> dict[str, _Kind]:
+    return {
+        f"wemac-{network}": _Kind(
+            f"speech_{network}",
+            "embeddings",
+            f"second of recorded voice: its embedding by {EMBEDDERS[network].title}, with the"
+            f" weights of {installed(network).source}",
+            lambda name: Column(f"Unit {name.rpartition('_')[2]} of the embedding"),
+        )
+        for network in installed_networks()
+        if job.included.embeddings
+    }
+
+
 def _tables(job: Job) -> Iterator[tuple[str, Table]]:
-    for set_name, kind in _KINDS.items():
+    for set_name, kind in (_KINDS | _embeddings(job)).items():
         try:
             names = SETS[set_name].names() if getattr(job.included, kind.asked_by) else ()
         except VoiceUnavailableError as error:

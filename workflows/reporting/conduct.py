@@ -17,7 +17,7 @@ from study.answers import Answer, answers_of
 from study.errors import StresslabError
 from study.events import EXCLUDED, Step
 from study.session.corrected import CorrectedSession
-from study.signals import Stream
+from study.signals import Stream, is_wrist_alone
 from workflows.describe import outcome
 from workflows.deviations import deviations
 from workflows.wording import listed
@@ -48,6 +48,7 @@ class Conduct:
     details: dict[str, str]  # how a task was set, by its step's name
     sources: list[str]  # for each device, what it recorded
     channels: set[str]
+    wrist_alone: bool
     scales: dict[str, tuple[str, ...]]  # each rating's question and its two ends, where known
     waters_c: list[float]
     deviations: int
@@ -79,6 +80,7 @@ def conduct_of(session: CorrectedSession) -> Conduct:
         _details(session, specs),
         _sources(session),
         {stream.channel for stream in session.streams().values()},
+        is_wrist_alone(session.streams()),
         {rating["scale"]: tuple(rating.get("wording", ())) for rating in ratings},
         [event.details["temperature_c"] for event in events if event.kind == "water"],
         len(deviations(session, [])),

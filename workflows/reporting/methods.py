@@ -148,7 +148,17 @@ def _signals(sessions: Sequence[Conduct]) -> Iterator[str]:
     channels = _channels(sessions)
     if "ecg" in channels:
         yield "Heartbeats were detected in the ECG by a method based on Pan and Tompkins (1985)."
-    if channels & {"ecg", "rr"}:
+    if "bvp" in channels:
+        yield (
+            "With no chest sensor, heart rate was followed through the spectra of the pulse, and"
+            " beats were taken from its clean stretches."
+        )
+    if "eda" in channels:
+        yield (
+            "Skin conductance was filtered as by Miranda et al. (2022), and a rise of 0.01 µS or"
+            " more within 1 to 6 s counted as a response."
+        )
+    if channels & {"ecg", "rr", "bvp"}:
         yield (
             "Measures from heartbeats, such as RMSSD, used normal intervals only, leaving out those"
             " around premature or missed beats, and any minute with too much noise or loss."
@@ -158,7 +168,7 @@ def _signals(sessions: Sequence[Conduct]) -> Iterator[str]:
         yield f"Heart rate was the device’s own estimate{where}."
     if "resp" in channels:
         yield "Breaths were detected by a method based on Khodadad et al. (2018)."
-    if channels & {"ecg", "rr", "hr", "resp"}:
+    if channels & {"ecg", "rr", "bvp", "hr", "resp"}:
         baselines = dict.fromkeys(map(_baseline, sessions))
         if known := list(filter(None, baselines)):
             yield f"Changes are relative to {' or '.join(known)}."
@@ -194,10 +204,11 @@ def _departures(sessions: Sequence[Conduct]) -> Iterator[str]:
 
 
 def _model(models: ModelSet, sessions: Sequence[Conduct]) -> Iterator[str]:
-    channels = _channels(sessions)
-    body, voice = bool(channels - {"audio"}), "audio" in channels
+    voice = "audio" in _channels(sessions)
+    at_wrist = {bool(models.wrist) and s.wrist_alone for s in sessions if s.channels - {"audio"}}
     parts = {
-        "a model of the body’s signals": body and models.body.card,
+        "a model of the body’s signals": False in at_wrist and models.body.card,
+        "a model of the wrist’s signals": True in at_wrist and models.wrist and models.wrist.card,
         "a model of the voice": voice and models.voice.card,
     }
     used = [

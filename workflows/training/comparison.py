@@ -10,7 +10,7 @@ from processing.features import body
 from processing.learning.examples import Examples
 from processing.learning.fitting import Fitter
 from processing.learning.judging import Verdict, card_for, fold_predictions, judge
-from processing.learning.methods import CONSTANT, TASK_MEAN, Method
+from processing.learning.methods import CONSTANT, ENSEMBLES, NETWORKS, TASK_MEAN, Method
 from processing.learning.model import Estimator
 from study.errors import StresslabError
 from study.signals import Floats, Mask
@@ -19,12 +19,22 @@ from workflows.progress import Progress
 from workflows.wording import counted
 
 FEWEST_PEOPLE, FEWEST_LABELS = 4, 8
-_PAPER_FOLDS = 10
+_PAPER_FOLDS, _LOOKED_AT_ONE_IN = 10, 4
 CONSTANTS = [Method(CONSTANT), Method(TASK_MEAN)]
 
 
 class TooLittleError(StresslabError):
     pass
+
+
+@dataclass(frozen=True)
+class Insight:
+    """A network's inner workings, on some people whom it had not seen."""
+
+    labels: Floats
+    predictions: Floats
+    representations: Floats
+    alignment: Floats
 
 
 @dataclass
@@ -36,6 +46,7 @@ class Comparison:
     folds: int = 0
     verdicts: dict[Method, Verdict] = field(default_factory=dict)
     paper_split: dict[Method, Verdict] = field(default_factory=dict)
+    insights: dict[Method, Insight] = field(default_factory=dict)
 
     @property
     def scorable(self) -> Mask:
@@ -79,6 +90,30 @@ def fold_count(examples: Examples) -> int:
     return min(len(set(examples.people)), 10 if len(examples) <= 1000 else 5)
 
 
+def sharing_work(methods: Sequence[Method]) -> list[list[Method]]:
+    """In groups that are best fitted together. An ensemble's networks serve it and themselves."""
+    joined = {member for m in methods if m.learner in ENSEMBLES for member in m.members}
+    groups: dict[Method | bool, list[Method]] = {}
+    for method in dict.fromkeys(methods):
+        alone = method.learner in NETWORKS and method not in joined
+        groups.setdefault(method if alone else method.relative, []).append(method)
+    return list(groups.values())
+
+
+def look_inside(comparison: Comparison, jobs: int | None, progress: Progress) -> None:
+    """At each network that the report lists."""
+    examples = comparison.examples[comparison.scorable]
+    networks = [method for method in comparison.headline if method.learner in NETWORKS]
+    tasks = [partial(_insight, examples, method) for method in networks]
+    comparison.insights = dict(zip(networks, in_parallel(tasks, jobs, progress), strict=True))
+
+
+def _insight(examples: Examples, method: Method) -> Insight:
+    unseen = examples.person_folds(_LOOKED_AT_ONE_IN)[0]
+    found = Fitter(examples[~unseen]).network(method).outputs(examples.waves[unseen])
+    return Insight(examples.labels[unseen], *found.values())
+
+
 def compare(
     comparison: Comparison,
     others: Sequence[Method],
@@ -100,8 +135,7 @@ def compare(
         (paper, fold, chosen)
         for paper, (masks, all_methods) in splits.items()
         for fold in masks
-        for relative in (False, True)
-        if (chosen := [m for m in dict.fromkeys(all_methods) if m.relative == relative])
+        for chosen in sharing_work(all_methods)
     ]
     tasks = [
         partial(fold_predictions, examples, fold, chosen, scorable) for _, fold, chosen in plan

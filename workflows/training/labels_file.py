@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 
-from processing.baselines import RESTING, WINDOW_S, first_minute
+from processing.baselines import RESTING, WINDOW_S, first_part
 from processing.features.body import SUPPORTED
-from processing.features.voice import functional_names
+from processing.features.voice import utterance_names
 from processing.speech import RATE_HZ
 from processing.voice_scoring import baseline_of, measured
 from study.audio import open_audio_file, resampled
@@ -18,7 +18,7 @@ from study.errors import StresslabError
 from study.formats import AUDIO_SUFFIXES, open_recording
 from study.labels import AROUSAL, SELF_REPORT, STRESS, LabelsTable
 from study.signals import Samples, Span
-from workflows.training.phases import Found, Phase, Resting, examples_in, resting_in
+from workflows.training.phases import Found, Phase, Resting, Wanted, examples_in, resting_in
 
 _LONGEST_CLIP_S = 30
 BASELINE_CLIPS = 4
@@ -41,7 +41,7 @@ def read_labels(
     ], f"the labels in {heading} ({low:g} to {high:g})"
 
 
-def tasks_for(rows: Sequence[Row]) -> list[Callable[[], Found]]:
+def tasks_for(rows: Sequence[Row], wanted: Wanted) -> list[Callable[[], Found]]:
     recordings, speakers = (defaultdict[str, list[Row]](list) for _ in range(2))
     uses = Counter(path for path, _ in rows)
     for path, phase in rows:
@@ -52,8 +52,10 @@ def tasks_for(rows: Sequence[Row]) -> list[Callable[[], Found]]:
             )
         is_clip = is_sound and uses[path] == 1 and end_s <= _LONGEST_CLIP_S
         (speakers if is_clip or not end_s else recordings)[phase.person].append((path, phase))
-    tasks: list[Callable[[], Found]] = [partial(_from_clips, own) for own in speakers.values()]
-    return tasks + [partial(_from_recordings, own) for own in recordings.values()]
+    tasks: list[Callable[[], Found]] = [
+        partial(_from_clips, own, wanted) for own in speakers.values()
+    ]
+    return tasks + [partial(_from_recordings, own, wanted) for own in recordings.values()]
 
 
 def clip_sound(path: Path) -> Samples:
@@ -70,42 +72,49 @@ def split_baseline(clips: Sequence[Row]) -> tuple[list[Row], list[Row]]:
     return resting, [clip for clip in clips if clip not in resting and not np.isnan(clip[1].label)]
 
 
-def _from_clips(clips: Sequence[Row]) -> Found:
+def _from_clips(clips: Sequence[Row], wanted: Wanted) -> Found:
     resting, others = split_baseline(clips)
-    baseline, found = baseline_of([measured(clip_sound(path)) for path, _ in resting]), Found()
+    baseline, found = (
+        baseline_of([measured(clip_sound(path), wanted.embedding) for path, _ in resting]),
+        Found(),
+    )
     for path, phase in others:
-        values = measured(clip_sound(path))[0]
-        values = np.full(len(functional_names()), np.nan) if values is None else values
+        values = measured(clip_sound(path), wanted.embedding)[0]
+        values = (
+            np.full(len(utterance_names(wanted.embedding)), np.nan) if values is None else values
+        )
         found.voice.append(phase.example(path, 0, values, baseline))
     return found
 
 
-def _from_recordings(rows: Sequence[Row]) -> Found:
+def _from_recordings(rows: Sequence[Row], wanted: Wanted) -> Found:
     """One person's. A recording with no rest in it borrows the baseline of their first that has."""
     by_file, found = defaultdict(list), Found()
     for path, phase in sorted(rows, key=lambda row: row[1].stretches[0]):
         by_file[path].append(phase)
     borrowed: Resting = np.full(len(SUPPORTED), np.nan), None
-    baselines = {path: _take_baseline(phases) for path, phases in by_file.items()}
+    baselines = {
+        path: _take_baseline(phases, wanted.baseline_s) for path, phases in by_file.items()
+    }
     for index, path in enumerate(sorted(by_file, key=lambda path: baselines[path] is None)):
         with open_recording(path) as recording:
             if (last := by_file[path][-1]).stretches[0][1] > recording.end_s() + WINDOW_S:
                 raise StresslabError(
                     f"{last.task} runs on long after {path} ends; check its times."
                 )
-            resting = resting_in(recording, span) if (span := baselines[path]) else borrowed
+            resting = resting_in(recording, span, wanted) if (span := baselines[path]) else borrowed
             borrowed = borrowed if index else resting
             labelled = [phase for phase in by_file[path] if not np.isnan(phase.label)]
-            found.extend(examples_in(recording, labelled, resting))
+            found.extend(examples_in(recording, labelled, resting, wanted))
     return found
 
 
-def _take_baseline(phases: list[Phase]) -> Span | None:
-    """The first minute of the first rest, which is cut from its phase so that it is not judged."""
+def _take_baseline(phases: list[Phase], length_s: float) -> Span | None:
+    """The start of the first rest, which is cut from its phase so that it is not judged."""
     rests = [p for p in phases if RESTING.match(p.task)] or [p for p in phases if p.label == 0]
     if not rests:
         return None
-    start_s, until_s = first_minute(*rests[0].stretches[0])
+    start_s, until_s = first_part(*rests[0].stretches[0], length_s)
     end_s = rests[0].stretches[0][1]
     phases[phases.index(rests[0])] = replace(rests[0], stretches=[(until_s, end_s)])
     return start_s, until_s

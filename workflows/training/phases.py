@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -14,18 +14,28 @@ import numpy as np
 
 from processing.baselines import SHORTEST_BASELINE_S, WINDOW_S, Rest
 from processing.body_scoring import BodyScorer, mean_features
-from processing.features import body
-from processing.features.voice import VoiceUnavailableError
+from processing.features import body, waves
+from processing.features.embeddings import Weights
 from processing.fusing import FRESH_S
 from processing.learning.examples import Example
-from processing.reasons import Reason
+from processing.reasons import Reason, VoiceUnavailableError
 from processing.voice_scoring import Spoken, VoiceScorer
 from study.recording import Recording
 from study.signals import Floats, Span
 
 _SLACK_S = 0.05  # a step of a minute is logged as a hair less
 # Ranges, spreads and spectra depend on a window's length, so a short one has only these.
-_OF_ANY_LENGTH = re.compile("_(mean|median|rmssd|sdsd|cvsd|sd1_ms|pnn|rate_per_min)")
+_OF_ANY_LENGTH = re.compile("_(mean|median|rmssd|sdsd|cvsd|sd1_ms|pnn|rate|tonic|climb|responses)")
+_RESTING_COLUMNS = list(map(body.SUPPORTED.index, waves.RESTING))
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """How examples are made."""
+
+    baseline_s: float = WINDOW_S  # how much of a table's first rest is the baseline, at most
+    waves: bool = False  # the signals themselves too, for a network
+    embedding: Weights | None = None  # of the voice, in place of eGeMAPS
 
 
 @dataclass(frozen=True)
@@ -63,16 +73,20 @@ class Found:
 Resting = tuple[Floats, Floats | None]  # the body's features, and the voice's
 
 
-def resting_in(recording: Recording, baseline: Span) -> Resting:
+def resting_in(recording: Recording, baseline: Span, wanted: Wanted) -> Resting:
     names, voice = body.names_for(recording.streams()), None
     with suppress(VoiceUnavailableError):  # `examples_in` says so
-        voice = VoiceScorer(recording, baseline).baseline_at(baseline[1], baseline[1] + 2)
+        voice = VoiceScorer(recording, baseline, wanted.embedding).baseline_at(
+            baseline[1], baseline[1] + 2
+        )
     return _in_place(
         mean_features(recording, Rest((baseline,)), names) if names else None, names
     ), voice
 
 
-def examples_in(recording: Recording, phases: Sequence[Phase], resting: Resting | None) -> Found:
+def examples_in(
+    recording: Recording, phases: Sequence[Phase], resting: Resting | None, wanted: Wanted
+) -> Found:
     """By the scorers themselves, so that a model learns from just what it will be given.
 
     With no `resting`, the baselines are the session's own.
@@ -81,7 +95,7 @@ def examples_in(recording: Recording, phases: Sequence[Phase], resting: Resting 
     names, bodily, vocal = (
         body.names_for(recording.streams()),
         BodyScorer(recording),
-        VoiceScorer(recording),
+        VoiceScorer(recording, None, wanted.embedding),
     )
     for phase in phases:
         example = partial(phase.example, recording.path)
@@ -94,7 +108,10 @@ def examples_in(recording: Recording, phases: Sequence[Phase], resting: Resting 
                 own = (
                     resting[0] if resting else _in_place(scorer.resting_features(end_s, read), read)
                 )
-                found.body.append(example(end_s, _in_place(values, read), own))
+                made = example(end_s, _in_place(values, read), own)
+                if wanted.waves:
+                    made = replace(made, waves=scorer.waves_at(end_s, own[_RESTING_COLUMNS]))
+                found.body.append(made)
         try:
             for spoken in _spoken_in(phase, vocal):
                 usual = resting[1] if resting else vocal.baseline_at(spoken.end_s, spoken.known_s)

@@ -9,7 +9,7 @@ from processing.learning import methods
 from processing.learning.judging import Verdict
 from processing.learning.methods import CONSTANT, TASK_MEAN, TITLES, Method
 from workflows.pages import Block, Heading, Plot, Table, without_empty_columns
-from workflows.training import plots
+from workflows.training import network_plots, plots
 from workflows.training.comparison import CONSTANTS, Comparison
 from workflows.training.train import Training
 from workflows.wording import counted
@@ -42,13 +42,14 @@ def blocks(training: Training) -> Iterator[Block]:
     for part, comparison in training.parts.items():
         yield Heading(part.capitalize())
         yield _about(comparison, "trial" if target and part == "fusion" else _UNITS[part])
-        yield _headline(comparison)
+        yield _figures(comparison, [*CONSTANTS, *comparison.headline])
         yield from _remarks(comparison)
         yield Plot(
             "Each method's error, each person's, and predictions against labels",
             partial(plots.overview, comparison),
         )
         if part == "body":
+            yield from _networks(comparison)
             yield from _paper_tables(comparison)
         yield Heading("RMSE for each person", 3)
         yield _people(comparison)
@@ -85,11 +86,11 @@ def _about(comparison: Comparison, unit: str) -> str:
     return said
 
 
-def _headline(comparison: Comparison) -> Table:
+def _figures(comparison: Comparison, listed: list[Method]) -> Table:
     rows = [
         ["Method", "MSE", "95% interval", "RMSE", "Balanced accuracy", "MSE by the paper's split"]
     ]
-    for method in dict.fromkeys([*CONSTANTS, *comparison.headline]):
+    for method in dict.fromkeys(listed):
         verdict, flattered = comparison.verdicts[method], comparison.paper_split.get(method)
         accuracy = verdict.balanced_accuracy
         rows.append(
@@ -116,6 +117,30 @@ def _remarks(comparison: Comparison) -> Iterator[str]:
             "The paper's split is 10-fold over rows, so a person is on both sides of it. Its column"
             " shows only how much that flatters."
         )
+
+
+def _networks(comparison: Comparison) -> Iterator[Block]:
+    if not (insights := comparison.insights):
+        return
+    yield Heading("Inside the networks", 3)
+    for method, insight in insights.items():
+        variants = [m for m in methods.ablations(method) if m in comparison.verdicts]
+        if len(variants) > 1 and method.learner == methods.SAMPLING:
+            yield _figures(comparison, variants)
+            sweep = partial(network_plots.sampling_sweep, comparison, variants)
+            yield Plot("The error at each chance of sampling the pulse", sweep)
+        elif len(variants) > 1:
+            yield _figures(comparison, [method, *variants])
+        if method.learner != methods.STRESNET:
+            yield Plot(
+                f"{TITLES[method.learner]}: where each signal looks in the other, in one window and"
+                " on average, for people whom the network had not seen",
+                partial(network_plots.alignment, insight),
+            )
+    yield Plot(
+        "What each network’s last layer reads, for people whom it had not seen",
+        partial(network_plots.representations, insights),
+    )
 
 
 def _paper_tables(comparison: Comparison) -> Iterator[Block]:

@@ -8,13 +8,13 @@ from sklearn.linear_model import LogisticRegression
 from processing.features.voice import functional_names
 from processing.learning.examples import Examples
 from processing.learning.fitting import AROUSAL_FEATURES
-from processing.learning.judging import card_for, judge
 from processing.learning.model import Estimator, Inputs, Member, TrainedModel
 from processing.learning.predictors import Linear
 from study.copying import fingerprint
-from study.signals import Floats
 from workflows.parallel import in_parallel
 from workflows.training.labels_file import read_labels, tasks_for
+from workflows.training.phases import Wanted
+from workflows.training.shipping import changes, with_card
 
 CREDIT = "EmoDB: Burkhardt et al. 2005, CC0 or CC BY"
 # Actors overdo it. Each aroused clip is also learned from at these shares of its distance from the
@@ -25,17 +25,14 @@ _MILDER = (0.25, 0.5, 0.75, 1.0)
 def arousal_examples(folder: Path) -> Examples:
     rows, _ = read_labels(folder / "labels.csv")
     return Examples.of(
-        functional_names(), [e for f in in_parallel(tasks_for(rows), None) for e in f.voice]
+        functional_names(),
+        [e for f in in_parallel(tasks_for(rows, Wanted()), None) for e in f.voice],
     )
-
-
-def arousal_inputs(examples: Examples) -> Floats:
-    return examples.table(relative=True)[:, list(map(list(examples.names).index, AROUSAL_FEATURES))]
 
 
 def fit_arousal(examples: Examples) -> Estimator:
     examples = examples[examples.scorable(relative=True)]
-    rows, aroused = arousal_inputs(examples), examples.labels > 0.5
+    rows, aroused = changes(examples, AROUSAL_FEATURES), examples.labels > 0.5
     scales = rows.std(axis=0)
     inputs = Inputs(columns=list(range(len(scales))), centres=0 * scales, scales=scales)
     milder = np.vstack(
@@ -56,30 +53,15 @@ def fit_arousal(examples: Examples) -> Estimator:
 
 
 def train_voice_model(folder: Path) -> TrainedModel:
-    examples = arousal_examples(folder)
-    predictions, constants = np.full((2, len(examples)), np.nan)
-    for fold in examples.person_folds(len(examples)):
-        model, others = fit_arousal(examples[~fold]), examples[~fold]
-        scored = fold & examples.scorable(relative=True)
-        predictions[scored] = [
-            model.score(row)[0] / 100 for row in arousal_inputs(examples[scored])
-        ]
-        constants[fold] = others.mean_label
-    verdict, constant = (judge(examples, values, constants) for values in (predictions, constants))
-    method, source = (
-        "Logistic model of pitch and spectral balance, less the baseline",
-        "vocal arousal in acted speech",
-    )
-    card = card_for(
-        examples,
-        verdict,
-        constant,
-        method=method,
-        learned_from=source,
+    model = with_card(
+        arousal_examples(folder),
+        fit_arousal,
+        method="Logistic model of pitch and spectral balance, less the baseline",
+        learned_from="vocal arousal in acted speech",
         channels=["audio"],
         credits=[CREDIT],
         fingerprints=sorted(
             fingerprint([path]) for path, _ in read_labels(folder / "labels.csv")[0]
         ),
     )
-    return TrainedModel(voice=fit_arousal(examples).model_copy(update={"card": card}))
+    return TrainedModel(voice=model)

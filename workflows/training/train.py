@@ -24,11 +24,13 @@ from workflows.training.comparison import (
     check_enough,
     compare,
     has_baselines,
+    look_inside,
 )
 from workflows.training.fusion import compare_fusions
 from workflows.training.options import MODALITIES, Options
-from workflows.training.phases import Found
+from workflows.training.phases import Found, Wanted
 from workflows.training.target import Target, target_named
+from workflows.wording import listed
 
 
 @dataclass
@@ -55,6 +57,8 @@ class Training:
             fitted[part] = comparison.estimator(
                 channels, simulated=self.simulated, predicts=predicts
             )
+        if "voice" in fitted:
+            fitted["voice"].embedding = self.options.embedding()
         return TrainedModel.model_validate(fitted)
 
 
@@ -81,7 +85,7 @@ def train(options: Options, progress: Progress = unwatched) -> Training:
     )
     parts, voice_names = (
         training.parts,
-        voice.functional_names() if found.voice or annotated.voice else [],
+        voice.utterance_names(options.embedding()) if found.voice or annotated.voice else [],
     )
     windows, utterances, turns = (
         Examples.of(names, rows, balanced=bool(target and target.chosen))
@@ -136,7 +140,10 @@ def _gather(options: Options, progress: Progress) -> _Gathered:
             found.extend(part)
         return found
 
-    source = options.source
+    source, wanted = (
+        options.source,
+        Wanted(options.baseline_s, options.uses_networks, options.embedding()),
+    )
     if (source / "study.json").is_file():
         study, rehearsals = Study(source), options.rehearsals
         eligible = eligible_sessions(study, "training", rehearsals=rehearsals)
@@ -144,7 +151,9 @@ def _gather(options: Options, progress: Progress) -> _Gathered:
             target = target_named(options.label, eligible.people) if options.label else None
         except StresslabError as error:  # it may be in a session that was left out
             raise StresslabError(" ".join([str(error), *eligible.notes])) from error
-        sessions = study_examples.session_tasks(eligible.people, target, rehearsals=rehearsals)
+        sessions = study_examples.session_tasks(
+            eligible.people, target, wanted, rehearsals=rehearsals
+        )
         found = run(sessions, part_of(progress, 0, 0.8))
         found.notes += eligible.notes
         if target:
@@ -153,7 +162,7 @@ def _gather(options: Options, progress: Progress) -> _Gathered:
         gathered = _Gathered(found, f"self-reports of stress{imported}")
         if options.voice_labels != "self-reports":
             turns, gathered.annotations = study_examples.annotation_tasks(
-                study, rehearsals=rehearsals, any_scale=bool(options.voice_labels)
+                study, wanted, rehearsals=rehearsals, any_scale=bool(options.voice_labels)
             )
             gathered.annotated = run(turns, part_of(progress, 0.8, 1))
         return gathered
@@ -167,7 +176,7 @@ def _gather(options: Options, progress: Progress) -> _Gathered:
             f"{source} is neither a study nor a labels.csv, nor a folder with one."
         )
     rows, labels = labels_file.read_labels(table, options.label_column, options.label_range)
-    return _Gathered(run(labels_file.tasks_for(rows), progress), labels)
+    return _Gathered(run(labels_file.tasks_for(rows, wanted), progress), labels)
 
 
 def _body(examples: Examples, labels: str, options: Options, progress: Progress) -> Comparison:
@@ -178,18 +187,58 @@ def _body(examples: Examples, labels: str, options: Options, progress: Progress)
         raise StresslabError(
             f"The recordings have no {min(lacking)} signal; leave that modality out."
         )
-    wanted = tuple(m for m in present if m in (options.modalities or present))
-    check_enough(examples := _as_scored(examples, wanted), what, relative=False)
+    wanted = tuple(
+        m for m in present if m in set(options.modalities or present) - {*options.left_out}
+    )
+    if not wanted:
+        raise StresslabError(f"The recordings have only {listed(present)}; tick one of those.")
+    chosen = Method(options.learner, wanted, options.selection)
+    read = chosen.sensors if chosen.learner in methods.NETWORKS else wanted
+    _check_networks(options, chosen)
+    check_enough(examples := _as_scored(examples, read), what, relative=False)
     relative = options.baseline and has_baselines(examples)
-    chosen = Method(options.learner, wanted, options.selection, relative)
-    still = tuple(m for m in wanted if m != "motion")
-    headline = [chosen, replace(chosen, modalities=still)] if still else [chosen]
-    if options.quick:
-        return compare(
-            Comparison(examples, labels, chosen, headline), [], [], options.jobs, progress
+    if options.uses_networks and not relative:
+        raise StresslabError("Networks need a baseline, and too few people have a usable one.")
+    headline = [chosen := replace(chosen, relative=relative)]
+    if (still := tuple(m for m in wanted if m != "motion")) and not options.uses_networks:
+        headline.append(replace(chosen, modalities=still))
+    classical, others = ([], []) if options.quick else _classical(chosen, present)
+    flattered = [m for m in headline + classical if m.learner not in methods.DEEP_LEARNERS]
+    headline += classical + methods.deep_methods(wanted) * options.networks
+    headline = list(dict.fromkeys(headline))
+    if options.networks or not options.quick:
+        others += [ablation for method in headline for ablation in methods.ablations(method)]
+    share = 0.9 if options.uses_networks else 1
+    comparison = compare(
+        Comparison(examples, labels, chosen, headline),
+        others,
+        [] if options.quick else flattered,
+        options.jobs,
+        part_of(progress, 0, share),
+    )
+    look_inside(comparison, options.jobs, part_of(progress, share, 1))
+    return comparison
+
+
+def _check_networks(options: Options, chosen: Method) -> None:
+    if chosen.learner in (methods.ATTENTION, methods.SAMPLING) and len(chosen.sensors) < 2:
+        raise StresslabError(
+            "The attention network reads both the pulse and skin conductance; give recordings and"
+            " modalities with both, or choose another learner."
         )
-    flags = [False, True] if relative else [False]
-    headline += [replace(chosen, relative=flag) for flag in flags]
+    if options.uses_networks and not {"pulse", "eda"} & set(chosen.modalities):
+        raise StresslabError(
+            "Networks read a wristband’s pulse or skin conductance, and there is neither; choose"
+            " another learner."
+        )
+
+
+def _classical(chosen: Method, present: tuple[str, ...]) -> tuple[list[Method], list[Method]]:
+    """Those to list beside the chosen one, and those for the paper's tables."""
+    flags = [False, True] if chosen.relative else [False]
+    is_deep = chosen.learner in methods.DEEP_LEARNERS
+    plain = replace(chosen, learner=DEFAULT) if is_deep else chosen
+    headline = [replace(plain, relative=flag) for flag in flags]
     headline += [
         Method(learner, present, "", flag)
         for flag in flags[::-1]
@@ -203,10 +252,7 @@ def _body(examples: Examples, labels: str, options: Options, progress: Progress)
         for row in (methods.modality_methods, methods.selection_methods)
         for method in row(learner, present, relative=flag)
     ]
-    headline = list(dict.fromkeys(headline))
-    return compare(
-        Comparison(examples, labels, chosen, headline), others, headline, options.jobs, progress
-    )
+    return headline, others
 
 
 def _as_scored(examples: Examples, modalities: Sequence[str]) -> Examples:
@@ -223,10 +269,14 @@ def _as_scored(examples: Examples, modalities: Sequence[str]) -> Examples:
 def _voice(examples: Examples, labels: str, options: Options, progress: Progress) -> Comparison:
     check_enough(examples, "speech", relative=False)
     relative = options.baseline and has_baselines(examples)
-    chosen = Method(options.voice_learner, relative=relative)
+    # An embedding has thousands of values, so its principal components stand for it.
+    read, selection = ((options.voice_features,), "pca") if options.embedding() else ((), "")
+    chosen = Method(options.voice_learner, read, selection, relative)
     flags = [] if options.quick else [True, False] if relative else [False]
     rest = [
-        Method(name, relative=flag) for flag in flags for name in (DEFAULT, *methods.VOICE_LEARNERS)
+        Method(name, read, selection, flag)
+        for flag in flags
+        for name in (DEFAULT, *methods.VOICE_LEARNERS)
     ]
     headline = list(dict.fromkeys([chosen, *rest]))
     flattered = [] if options.quick else headline

@@ -6,7 +6,7 @@ from scipy import stats
 from scipy.spatial.transform import Rotation
 
 from processing.features import body
-from processing.features.body import NAMES, SUPPORTED, Window
+from processing.features.body import SUPPORTED, VEST_NAMES, Window
 from study.formats import open_recording
 from tests.annotated_breaths import rate_errors
 from tests.signals import ecg_recording, recording_of, reference_ecg, signal_of
@@ -24,7 +24,7 @@ TIMES_S = np.arange(1500) / 25
 
 
 def features(recording, start_s=0, end_s=60):
-    return dict(zip(NAMES, Window(recording, start_s, end_s).values(NAMES), strict=True))
+    return dict(zip(VEST_NAMES, Window(recording, start_s, end_s).values(VEST_NAMES), strict=True))
 
 
 def test_heart_features_are_neurokits_on_the_same_beats(shared):
@@ -128,5 +128,5 @@ def test_only_what_is_read_is_computed(monkeypatch):
 
 def test_the_manual_lists_every_feature_and_marks_the_unsupported(request):
     manual = (request.config.rootpath / "docs/features.md").read_text("utf-8")
-    for name in (name for name in NAMES if body.GROUP_OF[name].modality != "motion"):
+    for name in (name for name in VEST_NAMES if body.GROUP_OF[name].modality != "motion"):
         assert f"`{name.partition('_')[2]}`" + "\\*" * (name not in SUPPORTED) in manual

@@ -1,0 +1,1 @@
+"""Networks, which need PyTorch. What they leave behind is ONNX, which does not."""

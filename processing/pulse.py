@@ -1,0 +1,166 @@
+"""The rate and the beats of an optical pulse, which a moving hand swamps for seconds at a time.
+
+The filters are those of WEMAC's section IV-A (Miranda et al. 2022). The rate is followed through
+the spectra of overlapping frames, so a few clear seconds in a minute are enough for it. Beats are
+then sought at that rate, and only runs of like beats count as clean.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import ndimage, signal
+
+from processing.filters import ZeroPhase, low_passed
+from processing.intervals import Intervals, normal_intervals
+from study.recording import BeatFixes
+from study.signals import Floats, Indices, Mask, Signal
+
+RATE_HZ = 32
+LOWEST_RATE_HZ = 15
+_FRAME, _HOP = 8 * RATE_HZ, 2 * RATE_HZ
+_WANDER = ZeroPhase(signal.butter(2, 0.5, fs=RATE_HZ, output="sos"))
+
+_RATES_BPM = np.arange(39, 196, 1.5)
+_PHASES = np.outer(np.arange(_FRAME) / RATE_HZ, 2 * np.pi * _RATES_BPM / 60)
+_TAPER = signal.get_window(("tukey", 0.5), _FRAME)[:, np.newaxis]
+_WAVES = np.stack([_TAPER * np.cos(_PHASES), _TAPER * np.sin(_PHASES)])
+_CHANGE_COSTS = 0.002 * (_RATES_BPM[:, np.newaxis] - _RATES_BPM) ** 2
+# Noise alone seldom gets past this, and under it one rate in three is far off.
+_LEAST_CLARITY = 0.25
+_CLEAR_FRAME = 0.35
+_LIKE = 0.9
+_SHORTEST_RUN = 4
+
+
+@dataclass(frozen=True)
+class Beats:
+    """Each stands at the steepest part of its wave's rise."""
+
+    times_s: Floats
+    heights: Floats
+    rises_s: Floats
+    clean: Mask
+
+
+class Pulse:
+    """Of a stretch that is not empty."""
+
+    def __init__(self, bvp: Signal, fixes: BeatFixes | None = None) -> None:
+        self.times_s = np.arange(bvp.times_s[0], bvp.times_s[-1], 1 / RATE_HZ)
+        self._bvp, self._fixes = bvp, fixes
+
+    @cached_property
+    def wave(self) -> Floats:
+        """Turned so that it rises faster than it falls, as blood volume does and light does not."""
+        smooth = low_passed(self._bvp, 3.5, self.times_s)
+        wave = smooth - _WANDER(smooth, min(len(smooth) - 2, 3 * RATE_HZ))
+        return wave if np.mean(levelled(np.gradient(wave)) ** 3) >= 0 else -wave
+
+    @cached_property
+    def clarity(self) -> float:
+        """From about 0.17 for noise to 1 for a pure tone."""
+        return float(np.sqrt(np.mean(self._track[1] ** 2))) if self._is_followable else 0.0
+
+    @property
+    def is_clear(self) -> bool:
+        """Enough to trust the rate of a few seconds, where noise reaches more than in a minute."""
+        return self.clarity > _CLEAR_FRAME
+
+    @property
+    def rate_bpm(self) -> float | None:
+        if self.clarity < _LEAST_CLARITY:
+            return None
+        rates_bpm, clarities = self._track
+        return float(np.average(rates_bpm, weights=clarities**2))
+
+    @cached_property
+    def beats(self) -> Beats:
+        if self.rate_bpm is None:
+            return Beats(np.empty(0), np.empty(0), np.empty(0), np.empty(0, bool))
+        wave, slope, period = self.wave, np.gradient(self.wave), 60 * RATE_HZ / self.rate_bpm
+        at = signal.find_peaks(slope, 0, distance=0.6 * period)[0]
+        before, here, after = (slope[at + step] for step in (-1, 0, 1))
+        between = (before - after) / np.minimum(2 * (before - 2 * here + after), -1e-300)
+        times_s = self.times_s[at] + between / RATE_HZ
+        shapes = wave.take(at[:, np.newaxis] + _around(period), mode="clip")
+        middle = round(0.3 * period)
+        feet, crests = shapes[:, : middle + 1].argmin(axis=1), shapes[:, middle:].argmax(axis=1)
+        heights = shapes[:, middle:].max(axis=1) - shapes[:, : middle + 1].min(axis=1)
+        clean = self._clean(at, shapes, heights)
+        return Beats(times_s, heights, (middle + crests - feet) / RATE_HZ, clean)
+
+    @cached_property
+    def corrected(self) -> tuple[Floats, Mask]:
+        """The beats' times and which are clean, after an analyst's fixes."""
+        beats, fixes = self.beats, self._fixes
+        if not (fixes and len(fixes.removed_s)):
+            return beats.times_s, beats.clean
+        kept = fixes.spares(beats.times_s)
+        added_s = fixes.added_s[slice(*fixes.added_s.searchsorted(self._bvp.times_s[[0, -1]]))]
+        places = beats.times_s[kept].searchsorted(added_s)
+        return (
+            np.insert(beats.times_s[kept], places, added_s),
+            np.insert(beats.clean[kept], places, True),
+        )
+
+    @cached_property
+    def intervals(self) -> Intervals:
+        times_s, clean = self.corrected
+        return normal_intervals(1000 * np.diff(times_s), clean[1:] & clean[:-1])
+
+    @property
+    def _is_followable(self) -> bool:
+        enough = (self._bvp.stream.rate_hz or 0) >= LOWEST_RATE_HZ and len(self.times_s) >= _FRAME
+        return enough and bool(np.ptp(self._bvp.values))
+
+    @cached_property
+    def _track(self) -> tuple[Floats, Floats]:
+        """For each frame, the rate on the best smooth path, and its share of the frame's power."""
+        # Movement is slower and louder than the pulse, so slow waves and loud seconds are evened.
+        evened = levelled(self.wave[2:] - 0.7 * self.wave[:-2])
+        frames = sliding_window_view(np.pad(evened, 1), _FRAME)[::-_HOP][::-1]
+        power = np.sum((frames @ _WAVES) ** 2, axis=0)
+        shares = 5.7 * power / (power.sum(axis=1, keepdims=True) + 1e-12)
+        path = _best_path(shares**2)
+        return _RATES_BPM[path], shares[np.arange(len(path)), path]
+
+    def _clean(self, at: Indices, shapes: Floats, heights: Floats) -> Mask:
+        rates_bpm, clarities = self._track
+        middles = len(self.times_s) - _FRAME / 2 - _HOP * np.arange(len(clarities))[::-1]
+        clear = np.interp(at, middles, clarities) > _CLEAR_FRAME
+        if clear.sum() < _SHORTEST_RUN:
+            return np.zeros(len(at), bool)
+        shapes = shapes - shapes.mean(axis=1, keepdims=True)
+        shapes /= np.linalg.norm(shapes, axis=1, keepdims=True) + 1e-300
+        typical = np.median(shapes[clear], axis=0)
+        like = clear & (shapes @ typical > _LIKE * np.linalg.norm(typical))
+        like &= np.abs(np.log(heights / np.median(heights[clear]) + 1e-9)) < np.log(2.5)
+        periods = 60 * RATE_HZ / np.interp(at[1:], middles, rates_bpm)
+        sound = like[1:] & like[:-1] & (np.abs(np.diff(at) / periods - 1) < 0.25)
+        in_run = ndimage.binary_opening(sound, np.ones(_SHORTEST_RUN - 1))
+        return np.asarray(np.r_[in_run, False] | np.r_[False, in_run], np.bool_)
+
+
+def levelled(wave: Floats) -> Floats:
+    """With every second equally loud."""
+    power = ndimage.uniform_filter1d(wave**2, RATE_HZ).clip(0)
+    return np.asarray(wave / np.sqrt(power + 1e-6 * power.mean() + 1e-300), np.float64)
+
+
+def _around(period: float) -> Indices:
+    return np.arange(-round(0.3 * period), round(0.5 * period) + 1)
+
+
+def _best_path(gains: Floats) -> Indices:
+    """Viterbi's, with a cost for each change of rate."""
+    totals, came_from = gains[0], []
+    for row in gains[1:]:
+        reached = totals - _CHANGE_COSTS
+        came_from.append(reached.argmax(axis=1))
+        totals = row + reached[np.arange(len(row)), came_from[-1]]
+    path = [totals.argmax()]
+    for step in reversed(came_from):
+        path.append(step[path[-1]])
+    return np.array(path[::-1])
