@@ -1,5 +1,6 @@
 """Every method on the two wristband studies: by held-out person, and from one to the other."""
 
+import re
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,7 +14,7 @@ from processing.learning.methods import Method
 from tests.wrists import CYCLISTS, cycling_scores
 from workflows.parallel import in_parallel
 from workflows.training.comparison import sharing_work
-from workflows.training.shipped_wrist import CREDITS, fit_wrist, wrist_examples
+from workflows.training.shipped_wrist import CREDITS, fit_wrist, recovering, wrist_examples
 from workflows.training.shipping import held_out_scores
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
@@ -38,6 +39,13 @@ def listed_methods():
     return [*found, moving, replace(moving, learner=methods.STRESNET)]
 
 
+def short_title(method):
+    title = method.title().replace(", less the baseline", "")
+    return re.sub(r", pulse \+ EDA( \+ temperature)?", "", title).replace(
+        " + motion", ", with motion"
+    )
+
+
 def by_method(examples, folds):
     listed, scorable = listed_methods(), examples.scorable(relative=True)
     plan = [(fold, group) for group in sharing_work(listed) for fold in folds]
@@ -53,7 +61,7 @@ def by_method(examples, folds):
         "Shipped, with its line midway": held_out_scores(
             examples, partial(fit_wrist, calm_at_rest=None), folds
         ),
-        **{m.title().replace(", less the baseline", ""): values for m, values in scores.items()},
+        **{short_title(m): values for m, values in scores.items()},
     }
 
 
@@ -61,14 +69,21 @@ def main():
     examples = wrist_examples(SHARED / "data", waves=True)
     studies = [np.char.startswith(examples.people, name) for name in CREDITS]
     by_person, by_study = (by_method(examples, f) for f in (examples.person_folds(5), studies))
+    speech = studies[1] & ~recovering(examples)
+    speech &= (examples.tasks == "interview") | (examples.labels == 0)
     print(f"{len(set(examples.people))} people, {len(examples)} windows\n")
-    print("| Method | By person | ± | A | B | B to A | A to B |\n" + "|---" * 7 + "|")
+    print(
+        "| Method | By person | ± | A | B | B to A | A to B | A to B’s speech |\n"
+        + "|---" * 8
+        + "|"
+    )
     for name, scores in by_person.items():
         people = (examples.people == person for person in set(examples.people))
         each = list(filter(None, (balanced_accuracy(examples[own], scores[own]) for own in people)))
         figures = [np.mean(each), 1.96 * np.std(each, ddof=1) / np.sqrt(len(each))]
         for found in (scores, by_study[name]):
             figures += [balanced_accuracy(examples[own], found[own]) for own in studies]
+        figures.append(balanced_accuracy(examples[speech], by_study[name][speech]))
         print(f"| {name} |", *(f"{figure:.3f} |" for figure in figures))
     scores = [score for person in CYCLISTS for score in cycling_scores(SHARED, person)]
     stressed = sum((score.stress or 0) > 50 for score in scores)

@@ -39,4 +39,4 @@ def is_off_the_skin(recording: Recording, start_s: float, end_s: float) -> bool:
 def _lasting(signal: Signal, failing: Mask) -> Floats:
     """The times of those samples, if they are more than a slip."""
     is_lasting = failing.sum() * signal.stream.period_s >= _LONGEST_OFF_S
-    return signal.times_s[failing & is_lasting]
+    return signal.times_s[failing] if is_lasting else np.empty(0)

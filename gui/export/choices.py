@@ -36,7 +36,7 @@ class Choices(QWidget):
         )
         extras = (_explained(self._boxes[name], self._remarks[name]) for name in _EXTRAS)
         left = column(label("Format", "heading"), *formats, 1, gap=8)
-        right = column(label("Left out unless you tick it", "heading"), *extras, 1, gap=8)
+        right = column(label("Left out unless you tick it", "heading"), *extras, 1, gap=4)
         fill(self, row((card(left), 2), (card(right), 3)))
         next(iter(self._formats.values())).setChecked(True)
         for radio in self._formats.values():

@@ -21,7 +21,7 @@ _CAPTIONS = {
     "selection": "Its features",
     "voice_learner": "Voice",
     "voice_features": "Its features",
-    "voice_labels": "Its labels",
+    "voice_labels": "The voice’s labels",
     "fusion": "Body and voice together",
 }
 _WORDS = TITLES | {
@@ -44,7 +44,7 @@ class OptionsDialog(QDialog):
     def __init__(self, study: Study, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Training options")
-        self.setMinimumWidth(px(46))
+        self.setMinimumWidth(px(52))
         self._study, grid = study, QGridLayout()
         self.source = choices([("This study", study.folder)])
         self.target = choices([("Stress", "")])

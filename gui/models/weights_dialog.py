@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QGridLayout, QWidget
 
 from gui.look.dialog import Dialog
+from gui.look.theme import px
 from gui.look.widgets import button, column, fill, label, row, show_text
 from processing.features.embeddings import EMBEDDERS, installed
 from study.errors import StresslabError
@@ -32,8 +33,9 @@ class WeightsDialog(Dialog):
         grid.setColumnStretch(0, 1)
         bottom = row((self.tasks, 1), button("Close", self.reject))
         title = label("Speech networks", "title")
-        fill(self, column(title, label(_ABOUT, wrap=True), grid, bottom, gap=14), 20)
+        fill(self, column(title, label(_ABOUT, wrap=True), grid, 1, bottom, gap=14), 20)
         self._show_states()
+        self.resize(self.minimumWidth(), px(26))  # with room for a message
 
     def _show_states(self, _: object = None) -> None:
         for network, state in self._states.items():

@@ -99,7 +99,10 @@ def bare_plot(*, time_axis: bool = False) -> pg.PlotItem:
 def fit_height(plot: pg.PlotItem, least: float, greatest: float) -> None:
     """A lane is low, so its axis names only these two values."""
     plot.setYRange(least, max(greatest, least + 1e-9), padding=0.25)
-    ticks = [(v, f"{v:.0f}" if abs(v) >= 10 else f"{round(v, 2) + 0:g}") for v in (least, greatest)]
+    least_digits = 1 if greatest - least < 3 and greatest < 100 else 0
+    ticks = [
+        (v, f"{round(v, 2 if abs(v) < 10 else least_digits) + 0:.10g}") for v in (least, greatest)
+    ]
     plot.getAxis("left").setTicks([ticks])
 
 

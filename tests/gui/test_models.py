@@ -34,6 +34,13 @@ def test_train_read_the_report_and_use_the_model(open_app, study, shared, size, 
     user.click("Train")
     user.until_seen("from 0 people", 60)
     user.look_at("models-shipped")
+    user.click("Speech networks")
+    networks = user.dialog()
+    user.click("Download")
+    user.until_seen("needs PyTorch")
+    user.look_at("models-speech-networks", networks)
+    user.click("Close")
+    user.focus(user.window)
 
     user.click("Options")
     dialog(user).offer_labels(shared / "data/ecg-subtraction/labels.csv")

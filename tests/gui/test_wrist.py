@@ -1,5 +1,7 @@
 """A replayed Empatica E4 in the console and in review."""
 
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,8 +16,8 @@ def test_it_scores_live_as_the_command_scores_its_file(
     open_app, study, shared, stresslab, appearance
 ):
     file = shared / "data/wrist-self-reports/S12.zip"
-    offline = stresslab("score", file, "--baseline", "0:120", wait=False)
-    rest = 'kind="timed", seconds=120, baseline="silent"'
+    offline = stresslab("score", file, "--baseline", "0:120").stdout
+    rest = 'kind="timed", seconds=120, baseline="silent", starts_at_once=true'
     task = 'kind="timed", seconds=380, starts_at_once=true'
     user = begin(open_app, study, rest, task, sensor=f"replay:{file}", appearance=appearance)
     user.wait(495)
@@ -31,9 +33,8 @@ def test_it_scores_live_as_the_command_scores_its_file(
     user.wait(6)
     with Session(user.finish()) as session:
         live = {s.time_s: s.stress for s in session.scores() if s.stress is not None}
-    expected = pd.read_csv(offline.stdout).set_index("time_s").stress.dropna()
-    offline.communicate()
-    assert live == expected[:500].to_dict()
+    expected = pd.read_csv(io.StringIO(offline)).set_index("time_s").stress.dropna()
+    assert live == expected.loc[:500].to_dict()
     assert len(live) > 70
 
     timeline = user.window.page.timeline
@@ -41,6 +42,7 @@ def test_it_scores_live_as_the_command_scores_its_file(
     timeline.zoom_to(400, 490)
     user.until(lambda: len(timeline.responses.peaks.data) > 5)
     user.look_at("wrist-review")
+    timeline.zoom_to(470, 482)
     user.click("Correct")
     user.click("Fix beats")
     user.until(lambda: (beats := user.window.page.timeline.beats) and len(beats.times_s) > 8)

@@ -37,7 +37,7 @@ def wrist_examples(data: Path, *, waves: bool = False) -> Examples:
 def fit_wrist(examples: Examples, calm_at_rest: float | None = _CALM_AT_REST) -> Estimator:
     """With no share of rest to keep under 50, the line lies midway between rest and stress."""
     rows = changes(examples, WRIST_FEATURES)
-    used = np.isfinite(rows).any(axis=1) & ~_recovering(examples)
+    used = np.isfinite(rows).any(axis=1) & ~recovering(examples)
     rows, examples = rows[used], examples[used]
     # A signal that is lost counts as the middle between rest and stress, and so as no evidence.
     known = np.ma.masked_invalid(rows)
@@ -86,7 +86,7 @@ def _rows(data: Path) -> list[Row]:
     ]
 
 
-def _recovering(examples: Examples) -> Mask:
+def recovering(examples: Examples) -> Mask:
     """The rest that follows a stressor, in which sweat has not yet dried."""
     found = np.zeros(len(examples), bool)
     for recording in np.unique(examples.recordings):
