@@ -104,7 +104,7 @@ def test(pytest_arguments: Sequence[str]) -> None:
     run(PYTHON, "-m", "mypy")
     run(PYTHON.with_name("lint-imports"))
     # More workers than cores: the slow tests are sessions that wait in real time.
-    run(PYTHON, "-m", "pytest", "--numprocesses=3", "--dist=worksteal", *pytest_arguments)
+    run(PYTHON, "-m", "pytest", "--numprocesses=4", "--dist=worksteal", *pytest_arguments)
 
 
 def main() -> None:

@@ -87,16 +87,15 @@ def _conductance(eda: Signal) -> Verdict:
         return Verdict("poor", "Not in µS", "Set the device to give µS or kΩ.")
     if touching(eda_us).mean() < 0.5:
         return Verdict("poor", "No contact", "Check that both electrodes touch the skin.")
-    return Verdict("good", "On the skin", reading=round(float(np.median(eda_us.values)), 2))
+    return Verdict("good", f"{np.median(eda_us.values):.2f} µS")
 
 
 def _temperature(temp: Signal) -> Verdict:
     if not temp:
         return _CHECKING
-    level_c = round(float(np.median(in_celsius(temp).values)), 1)
     if is_skin_warm(temp):
-        return Verdict("good", "Skin warm", reading=level_c)
-    return Verdict("poor", "Not skin warm", "Press the sensor to the skin.", level_c)
+        return Verdict("good", f"{np.median(in_celsius(temp).values):.1f} °C")
+    return Verdict("poor", "Not skin warm", "Press the sensor to the skin.")
 
 
 def _breathing(resp: Signal, rate: float | None) -> Verdict:

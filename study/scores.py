@@ -25,7 +25,6 @@ class Verdict:
     level: Literal["good", "waiting", "poor"]
     summary: str
     advice: str = ""
-    reading: float | None = None  # of a level: µS, or °C
 
 
 NO_DATA = Verdict("poor", "No data", "Nothing is arriving. Check the device and its range.")

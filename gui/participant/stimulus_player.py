@@ -4,6 +4,7 @@ import queue
 import threading
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 
 from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QImage
@@ -49,7 +50,8 @@ class StimulusPlayer(QObject):
         self._next: Frame | None = None
         self._decoded_all = self._has_lagged = self._is_damaged = False
         self._stopping = threading.Event()
-        frames = _frames(media, file, from_s, within, self._note_damage)
+        self._on_damage = partial(self._note_damage, self._stopping)
+        frames = _frames(media, file, from_s, within, self._on_damage)
         work = frames, self._frames, self._stopping
         threading.Thread(target=self._decode, args=work, daemon=True).start()
         self._timer.start()
@@ -86,9 +88,9 @@ class StimulusPlayer(QObject):
         with suppress(RuntimeError):  # Qt has deleted this object with its window
             self.failed.emit(message.removesuffix(".") + ".")
 
-    def _note_damage(self) -> None:
-        """On the thread of the pictures or of the sound."""
-        if not self._is_damaged:
+    def _note_damage(self, stopping: threading.Event) -> None:
+        """On the thread of the pictures or of the sound, which may outlast its stimulus."""
+        if not (self._is_damaged or stopping.is_set()):
             self._is_damaged = True
             with suppress(RuntimeError):
                 self.damaged.emit()
@@ -117,7 +119,7 @@ class StimulusPlayer(QObject):
         if self._unheard:
             self._unheard = False
             path = self._file.path
-            self._sound.play(stimuli.sound(path, self._from_s, RATE_HZ, self._note_damage))
+            self._sound.play(stimuli.sound(path, self._from_s, RATE_HZ, self._on_damage))
         return not self._file.has_sound or self._sound.played_s > 0 or not self._sound.playing
 
     def _upcoming(self) -> Frame | None:

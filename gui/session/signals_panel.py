@@ -14,7 +14,7 @@ from workflows.monitor import Monitor
 # Drawn this far in the past, so that packets that come in bursts still scroll evenly.
 _DELAY_S = {MIC_LEVEL: 0.3, "resp": 1.3, "eda": 1.3, "temp": 1.3}
 _SENSOR_DELAY_S = 0.85
-_WITH_RATE = ("ecg", "rr", "resp", "bvp", "eda", "temp")
+_HEARTS = "ecg", "rr", "bvp"
 _MARKS = {"good": ("✓", "good"), "waiting": ("…", "quiet"), "poor": ("▲", "danger")}
 
 
@@ -32,9 +32,6 @@ class _Lane:
             text.setAlignment(Qt.AlignmentFlag.AlignRight)
         self.read_until_s = 0.0
 
-    def parts(self) -> tuple[QWidget, ...]:
-        return self.words, self.trace, *[self.figures] * (self.channel in _WITH_RATE)
-
 
 class SignalsPanel(QWidget):
     def __init__(self, monitor: Monitor) -> None:
@@ -44,7 +41,7 @@ class SignalsPanel(QWidget):
         self._grid = QGridLayout()
         self._grid.setVerticalSpacing(4)
         for index, lane in enumerate(self.lanes.values()):
-            for position, part in enumerate(lane.parts()):
+            for position, part in enumerate((lane.words, lane.trace, lane.figures)):
                 self._grid.addWidget(part, index, position)
         self._grid.setColumnStretch(1, 1)
         fill(self, self._grid)
@@ -61,13 +58,16 @@ class SignalsPanel(QWidget):
         """Read what has been saved since the last time."""
         session, verdicts = self._monitor.session, self.verdicts()
         streams = session.streams()
+        with_rate = "resp", next((name for name in _HEARTS if name in verdicts), "")
         self._grid.setColumnMinimumWidth(0, px(7.8))
         self._grid.setColumnMinimumWidth(2, px(5.3))
         for index, (channel, lane) in enumerate(self.lanes.items()):
-            if lane.trace.isHidden() == (channel in verdicts):
-                for part in lane.parts():
-                    part.setVisible(channel in verdicts)
-            self._grid.setRowStretch(index, (3 if index < 2 else 2) * (channel in verdicts))
+            is_shown = channel in verdicts
+            for part in (lane.words, lane.trace, lane.figures):
+                wanted = is_shown and (part is not lane.figures or channel in with_rate)
+                if part.isHidden() == wanted:
+                    part.setVisible(wanted)
+            self._grid.setRowStretch(index, (3 if index < 2 else 2) * is_shown)
             if verdict := verdicts.get(channel):
                 mark, tone = _MARKS[verdict.level]
                 show_text(lane.verdict, f"{mark} {verdict.summary}", tone)
@@ -78,25 +78,17 @@ class SignalsPanel(QWidget):
                     lane.trace.show_signal(
                         session.read(channel, end_s - lane.trace.span_s - AHEAD_S)
                     )
-        self._show_rates(verdicts)
+        self._show_rates()
 
     def scroll_to(self, now_s: float) -> None:
         for channel, lane in self.lanes.items():
             lane.trace.scroll_to(now_s - _DELAY_S.get(channel, _SENSOR_DELAY_S))
 
-    def _show_rates(self, verdicts: dict[str, Verdict]) -> None:
+    def _show_rates(self) -> None:
         vitals = self._monitor.vitals
         heart_bpm, usual_bpm = (vitals.heart_rate_bpm, vitals.baseline_bpm) if vitals else (0, 0)
         heart = heart_bpm, "beats/min" + (f"\nrest: {usual_bpm:.0f}" if usual_bpm else "")
-        by_pulse = heart_channels(self._monitor.session.streams()) == ["bvp"]
-        levels = {name: v.reading or 0 for name, v in verdicts.items()}
-        for channel, (figure, caption), decimals in (
-            ("ecg", heart, 0),
-            ("rr", heart, 0),
-            ("bvp", heart if by_pulse else (None, ""), 0),
-            ("resp", (vitals and vitals.breaths_per_min, "breaths/min"), 0),
-            ("eda", (levels.get("eda"), "µS"), 1 if levels.get("eda", 0) >= 10 else 2),
-            ("temp", (levels.get("temp"), "°C"), 1),
-        ):
-            self.lanes[channel].rate.setText(f"{figure:.{decimals}f}" if figure else "–")
+        breathing = vitals and vitals.breaths_per_min, "breaths/min"
+        for channel, (rate, caption) in [*((name, heart) for name in _HEARTS), ("resp", breathing)]:
+            self.lanes[channel].rate.setText(f"{rate:.0f}" if rate else "–")
             self.lanes[channel].rate_caption.setText(caption)

@@ -2,6 +2,7 @@
 
 import pandas as pd
 import pytest
+from PySide6.QtWidgets import QApplication
 
 from protocol.definition import SHIPPED, load_protocol
 from protocol.prompts import Choice
@@ -79,7 +80,8 @@ def test_mend_preview_translate_and_close_without_loss(open_app, study, appearan
     user.press("Return")
     user.look_at("66-translations", dialog)
     user.click("Done")
-    user.until(lambda: editor.draft.protocol.translations)
+    user.until(lambda: not QApplication.activeModalWidget())
+    assert editor.draft.protocol.translations
     user.fill(field(user, "seconds"), "x")
     assert not user.window.close()
     user.look_at("67-unsaved", user.dialog())

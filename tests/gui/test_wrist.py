@@ -25,9 +25,8 @@ def test_it_scores_live_as_the_command_scores_its_file(
     user.until_seen("Likely")
     assert user.sees("Wrist: Learned from rest against mild laboratory stress in 69 people")
     verdicts = {name: verdict.summary for name, verdict in console.signals.verdicts().items()}
-    assert verdicts == {"bvp": "Clear pulse", "eda": "On the skin", "temp": "Skin warm"} | {
-        "acc": "Still"
-    }
+    assert verdicts.pop("eda").endswith(" µS")
+    assert verdicts == {"bvp": "Clear pulse", "temp": "34.0 °C", "acc": "Still"}
     assert 60 < float(console.signals.lanes["bvp"].rate.text()) < 80
     user.look_at("wrist-console")
     user.wait(6)

@@ -97,7 +97,7 @@ def test_motion_has_the_papers_192_in_any_unit():
     found = features(
         recording_of(signal_of("acc", 1000 * acc, 25, "mg"), signal_of("quat", quat, 25))
     )
-    assert sum(group.modality == "motion" for group in body.GROUP_OF.values()) == 192
+    assert sum(body.GROUP_OF[name].modality == "motion" for name in VEST_NAMES) == 192
     references = (
         np.mean,
         np.median,

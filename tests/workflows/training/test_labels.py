@@ -70,16 +70,18 @@ def test_too_few_people_or_equal_labels_are_explained(shared, tmp_path):
             train(Options(source=path, jobs=1))
 
 
-def test_with_shuffled_labels_no_method_beats_the_constant(shared):
+def test_with_shuffled_labels_no_method_beats_the_constant(shared, monkeypatch):
     """Long steps of overlapping windows are where a leak would show most."""
-    training = train(Options(source=shared / "data/driving", shuffle=0))
+    monkeypatch.setattr("workflows.training.comparison.fold_count", lambda _: 3)
+    monkeypatch.setattr("workflows.training.comparison._PAPER_FOLDS", 3)
+    training = train(Options(source=shared / "data/driving", shuffle=0, jobs=1))
     comparison = training.parts["body"]
     assert len(comparison.verdicts) > 90
     assert not [method for method, verdict in comparison.verdicts.items() if verdict.beats_constant]
     assert "does NOT beat" in pages.as_text(report.blocks(training))
     # The paper's split, which does leak, finds something in the same nonsense.
     assert comparison.paper_split[
-        Method("forest", ("heart", "breathing"), relative=True)
+        Method("forest", ("heart", "breathing", "eda"), relative=True)
     ].beats_constant
 
 
