@@ -22,10 +22,10 @@ LOWEST_RATE_HZ = 15
 _FRAME, _HOP = 8 * RATE_HZ, 2 * RATE_HZ
 _WANDER = ZeroPhase(signal.butter(2, 0.5, fs=RATE_HZ, output="sos"))
 
-_RATES_BPM = np.arange(39, 196, 1.5)
-_PHASES = np.outer(np.arange(_FRAME) / RATE_HZ, 2 * np.pi * _RATES_BPM / 60)
-_TAPER = signal.get_window(("tukey", 0.5), _FRAME)[:, np.newaxis]
-_WAVES = np.stack([_TAPER * np.cos(_PHASES), _TAPER * np.sin(_PHASES)])
+_PADDED, _BINS = 40 * RATE_HZ, slice(26, 131)  # 39 to 195 beats a minute, 1.5 apart
+_RATES_BPM = 60 * np.fft.rfftfreq(_PADDED, 1 / RATE_HZ)[_BINS]
+_TAPER = signal.get_window(("tukey", 0.5), _FRAME)
+_TONE_BINS = 5.7  # how many of them a pure tone spreads over
 _CHANGE_COSTS = 0.002 * (_RATES_BPM[:, np.newaxis] - _RATES_BPM) ** 2
 # Noise alone seldom gets past this, and under it one rate in three is far off.
 _LEAST_CLARITY = 0.25
@@ -121,8 +121,8 @@ class Pulse:
         # Movement is slower and louder than the pulse, so slow waves and loud seconds are evened.
         evened = levelled(self.wave[2:] - 0.7 * self.wave[:-2])
         frames = sliding_window_view(np.pad(evened, 1), _FRAME)[::-_HOP][::-1]
-        power = np.sum((frames @ _WAVES) ** 2, axis=0)
-        shares = 5.7 * power / (power.sum(axis=1, keepdims=True) + 1e-12)
+        power = np.abs(np.fft.rfft(frames * _TAPER, _PADDED)[:, _BINS]) ** 2
+        shares = _TONE_BINS * power / (power.sum(axis=1, keepdims=True) + 1e-12)
         path = _best_path(shares**2)
         return _RATES_BPM[path], shares[np.arange(len(path)), path]
 

@@ -53,6 +53,7 @@ class Run:
         self.due_s: float | None = None  # when the last timed prompt was meant to end
         self.running: StepSpec | None = None
         self.started_s = 0.0
+        self.began_at_s = 0.0  # the same start as it really fell, on the session's clock
         self.ends_s: float | None = None
         self.attempts: dict[str, int] = {}
         self.outcomes: dict[str, str] = {}
@@ -84,7 +85,9 @@ class Run:
         self.ends_s = None if seconds is None else self.started_s + seconds
         self.running, self.summary = step, {}
         self.attempts[step.name] = self.attempts.get(step.name, 0) + 1
-        self.log(
+        self.began_at_s = self._clock.now_s()
+        self.log_at(
+            self.began_at_s,
             "step_start",
             **step.model_dump(include={"name", "title", "kind", "condition", "baseline"}),
             microphone=step.microphone,

@@ -39,7 +39,8 @@ class _Stimulus(StepSpec):
         hint = self.hint or "It ends by itself."
         yield Prompt(media, hint=hint, needs_screen=True, wants_onset=True)
         started_s = run.start(self, length_s := self.length_s(run))
-        run.log("stimulus_onset", file=self.file, kind=self.shows, length_s=round(length_s, 3))
+        shown = {"file": self.file, "kind": self.shows, "length_s": round(length_s, 3)}
+        run.log_at(run.began_at_s, "stimulus_onset", **shown)
         showing = Prompt(media, hint=hint, until_s=started_s + length_s, needs_screen=True)
         if self.dial:
             yield from self._rated(run, showing, scale)

@@ -100,7 +100,7 @@ def test_wemac_from_the_missing_clips_to_the_review(open_app, study, sound):
     onsets = {e.details["file"]: e.time_s for e in events if e.kind == "stimulus_onset"}
     answers = {e.details["question"]: e.details for e in events if e.kind == "answer"}
     assert len(onsets) == 2 * CLIPS
-    assert onsets["clip1"] == pytest.approx(steps["clip01_film"].start_s, abs=0.002)
+    assert onsets["clip1"] == steps["clip01_film"].start_s
     assert np.sum(np.diff(steps["clip01_film"].stretches(0))) == pytest.approx(3, abs=0.1)
     assert abs(np.median(offsets_s)) < 0.2
     assert np.abs(np.fft.rfft(played)).argmax() * RATE_HZ / len(played) == pytest.approx(
