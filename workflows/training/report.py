@@ -122,8 +122,8 @@ def _remarks(comparison: Comparison) -> Iterator[str]:
 def _networks(comparison: Comparison) -> Iterator[Block]:
     if not (insights := comparison.insights):
         return
-    yield Heading("Inside the networks", 3)
     for method, insight in insights.items():
+        yield Heading(f"Inside the network: {TITLES[method.learner]}", 3)
         variants = [m for m in methods.ablations(method) if m in comparison.verdicts]
         if len(variants) > 1 and method.learner == methods.SAMPLING:
             yield _figures(comparison, variants)
@@ -133,8 +133,8 @@ def _networks(comparison: Comparison) -> Iterator[Block]:
             yield _figures(comparison, [method, *variants])
         if method.learner != methods.STRESNET:
             yield Plot(
-                f"{TITLES[method.learner]}: where each signal looks in the other, in one window and"
-                " on average, for people whom the network had not seen",
+                "Where each signal looks in the other, in one window and on average, for people"
+                " whom the network had not seen",
                 partial(network_plots.alignment, insight),
             )
     yield Plot(

@@ -200,7 +200,8 @@ def _body(examples: Examples, labels: str, options: Options, progress: Progress)
     if options.uses_networks and not relative:
         raise StresslabError("Networks need a baseline, and too few people have a usable one.")
     headline = [chosen := replace(chosen, relative=relative)]
-    if (still := tuple(m for m in wanted if m != "motion")) and not options.uses_networks:
+    still = tuple(m for m in wanted if m != "motion")
+    if still and chosen.learner not in methods.DEEP_LEARNERS:
         headline.append(replace(chosen, modalities=still))
     classical, others = ([], []) if options.quick else _classical(chosen, present)
     flattered = [m for m in headline + classical if m.learner not in methods.DEEP_LEARNERS]

@@ -52,7 +52,7 @@ def test_onnx_scores_as_pytorch_predicts(shared, tmp_path):
     assert "torch" not in sys.modules
     with pytest.raises(ValidationError, match="do not fit together"):
         Estimator.model_validate_json(text.replace('"onnx":"', '"onnx":"AAAA'))
-    assert "where each signal looks in the other" in (tmp_path / "report.html").read_text("utf-8")
+    assert "Where each signal looks in the other" in (tmp_path / "report.html").read_text("utf-8")
 
 
 def test_a_stack_finds_the_member_that_knows_and_the_past_that_helps():

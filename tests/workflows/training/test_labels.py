@@ -74,6 +74,7 @@ def test_with_shuffled_labels_no_method_beats_the_constant(shared, monkeypatch):
     """Long steps of overlapping windows are where a leak would show most."""
     monkeypatch.setattr("workflows.training.comparison.fold_count", lambda _: 3)
     monkeypatch.setattr("workflows.training.comparison._PAPER_FOLDS", 3)
+    monkeypatch.setattr("processing.learning.learners._TREES", 20)
     training = train(Options(source=shared / "data/driving", shuffle=0, jobs=1))
     comparison = training.parts["body"]
     assert len(comparison.verdicts) > 90
