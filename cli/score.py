@@ -21,7 +21,8 @@ def score(
     model: Annotated[Path | None, typer.Option(help="A model file.")] = None,
 ) -> None:
     """Print predicted stress, 0-100, every 5 s or for each utterance, as CSV."""
-    from workflows.score import MODALITIES, score_recording
+    from study.scores import MODALITIES
+    from workflows.score import score_recording
     from workflows.wording import parse_stretch
 
     span = None if baseline is None else parse_stretch(baseline)

@@ -17,6 +17,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -99,10 +100,13 @@ def add_deep_extra() -> None:
 
 
 def test(pytest_arguments: Sequence[str]) -> None:
-    run(PYTHON, "-m", "ruff", "check", ".")
-    run(PYTHON, "-m", "ruff", "format", "--check", ".")
-    run(PYTHON, "-m", "mypy")
-    run(PYTHON.with_name("lint-imports"))
+    with ThreadPoolExecutor() as pool:
+        installing = pool.submit(add_deep_extra)
+        run(PYTHON, "-m", "ruff", "check", ".")
+        run(PYTHON, "-m", "ruff", "format", "--check", ".")
+        run(PYTHON, "-m", "mypy")
+        run(PYTHON.with_name("lint-imports"))
+    installing.result()
     # More workers than cores: the slow tests are sessions that wait in real time.
     run(PYTHON, "-m", "pytest", "--numprocesses=4", "--dist=worksteal", *pytest_arguments)
 
@@ -114,7 +118,7 @@ def main() -> None:
     developing = command in ("test", "retrain", "benchmark")
     install_system_packages(developing)
     make_environment(developing)
-    if command in ("deep", "test") or [command, *arguments] == ["benchmark", "wrist"]:
+    if command == "deep" or [command, *arguments] == ["benchmark", "wrist"]:
         add_deep_extra()
     if command != "test" and DEEP.exists():
         os.environ["PYTHONPATH"] = os.fspath(DEEP)

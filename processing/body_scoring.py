@@ -19,7 +19,7 @@ from processing.reasons import Reason
 from study.errors import StresslabError
 from study.recording import Recording
 from study.scores import SCORE_INTERVAL_S, Score
-from study.signals import Floats, Samples, Span, heart_channels
+from study.signals import Floats, Samples, Span
 
 # After exercise there is no score until the window is clear of it and half a minute more. From
 # then on, scores return when the heart rate is back near baseline, or after five minutes at most.
@@ -184,7 +184,7 @@ class BodyScorer:
 
     def _warming_up(self, time_s: float) -> bool:
         streams = self._recording.streams()
-        names = heart_channels(streams) or streams.keys() & {"eda"}
+        names = streams.keys() & {"ecg", "rr", "bvp", "eda"}
         first_s = min((self._recording.extent(name)[0] for name in names), default=math.inf)
         return time_s < self._window_s or 0 < time_s - first_s < self._window_s - 10
 

@@ -3,7 +3,8 @@
 import numpy as np
 
 from processing.pulse import Pulse
-from processing.skin import COLDEST_SKIN_C, in_celsius, in_microsiemens, touching
+from processing.skin import COLDEST_SKIN_C, touching
+from processing.units import in_celsius, in_microsiemens
 from study.recording import Recording
 from study.signals import Floats, Mask, Signal
 
@@ -18,7 +19,7 @@ def is_off_the_skin(recording: Recording, start_s: float, end_s: float) -> bool:
     A band that has just come off is still warm, and one with no other sensor cannot be told from a
     noisy pulse.
     """
-    streams = recording.streams()
+    streams = recording.streams_by(end_s)
     open_s = cold_s = np.empty(0)
     if "eda" in streams and (eda := in_microsiemens(recording.read("eda", start_s, end_s))):
         open_s = _lasting(eda, ~touching(eda))
@@ -28,6 +29,7 @@ def is_off_the_skin(recording: Recording, start_s: float, end_s: float) -> bool:
     is_open, is_cold = bool(len(open_s)), bool(len(cold_s))
     if is_open == is_cold or "bvp" not in streams:
         return is_open
+    # Just one has failed, so the pulse during that time decides.
     start_s, end_s = (open_s if is_open else cold_s)[[0, -1]]
     if not (bvp := recording.read("bvp", start_s, end_s)):
         return True

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import ndimage
 
 from processing.beats import LOWEST_RATE_HZ, Candidates, clearest_candidates, find_candidates
+from processing.dropouts import unchanging, without
 from processing.intervals import LONGEST_MS, Intervals, normal_intervals
 from processing.pulse import Pulse
 from processing.reasons import Reason
@@ -83,7 +84,7 @@ def beats_between(recording: Recording, start_s: float, end_s: float) -> Floats:
     signal = recording.read(name, middle_s - 30, middle_s + 30)
     if name == "ecg":
         _check_rate(recording)
-        ecg = _without(signal, _unchanging(signal, _FLAT_FOR_S))
+        ecg = without(signal, unchanging(signal, _FLAT_FOR_S))
         times_s = _fixed(find_candidates(ecg), recording.beat_fixes(), ecg).times_s
     else:
         times_s = _clean_pulses_s(signal, recording.beat_fixes())
@@ -91,7 +92,7 @@ def beats_between(recording: Recording, start_s: float, end_s: float) -> Floats:
 
 
 def _standing_out(ecg: Signal, polarity: int, fixes: BeatFixes) -> tuple[Floats, int]:
-    ecg = _without(ecg, _unchanging(ecg, _FLAT_FOR_S))
+    ecg = without(ecg, unchanging(ecg, _FLAT_FOR_S))
     beats = _fixed(clearest_candidates(ecg, polarity), fixes, ecg)
     stands_out = (_running_median(beats.contrast) > 3) | (_running_median(beats.likeness) > 0.9)
     stands_out |= beats.contrast == _BY_HAND
@@ -108,17 +109,10 @@ def _clean_pulses_s(bvp: Signal, fixes: BeatFixes) -> Floats:
 
 
 def _fixed(beats: Candidates, fixes: BeatFixes, ecg: Signal) -> Candidates:
-    if not (len(fixes.removed_s) and len(ecg)):
-        return beats
-    kept = fixes.spares(beats.times_s)
-    added_s = fixes.added_s[slice(*fixes.added_s.searchsorted(ecg.times_s[[0, -1]]))]
-    places = beats.times_s[kept].searchsorted(added_s)
-    return Candidates(
-        np.insert(beats.times_s[kept], places, added_s),
-        np.insert(beats.contrast[kept], places, _BY_HAND),
-        np.insert(beats.likeness[kept], places, 1),
-        beats.polarity,
+    times_s, contrast, likeness = fixes.applied(
+        ecg, beats.times_s, (beats.contrast, _BY_HAND), (beats.likeness, 1)
     )
+    return Candidates(times_s, contrast, likeness, beats.polarity)
 
 
 def _check_rate(recording: Recording) -> None:
@@ -147,10 +141,10 @@ def _from_pulse(bvp: Signal, span_s: float, fixes: BeatFixes) -> HeartWindow:
 
 
 def _from_ecg(ecg: Signal, span_s: float, fixes: BeatFixes) -> HeartWindow:
-    flat = _unchanging(ecg, _FLAT_FOR_S)
+    flat = unchanging(ecg, _FLAT_FOR_S)
     lost_s = {Reason.MISSING: span_s - _present_s(ecg)}
     lost_s[Reason.FLAT] = flat.sum() * ecg.stream.period_s
-    ecg = _without(ecg, flat)
+    ecg = without(ecg, flat)
     clipped_s = ecg.times_s[_clipped(ecg)]
     lost_s[Reason.CLIPPED] = len(np.unique(np.floor(clipped_s)))
 
@@ -199,31 +193,11 @@ def _present_s(signal: Signal) -> float:
     )
 
 
-def _unchanging(signal: Signal, for_s: float, among: Mask | None = None) -> Mask:
-    """Which samples lie in a run of equal values that lasts at least this long."""
-    repeats = np.flatnonzero(signal.values[1:] == signal.values[:-1])
-    if among is not None:
-        repeats = repeats[among[repeats]]
-    firsts = repeats[np.diff(repeats, prepend=-2) > 1]
-    lasts = repeats[np.diff(repeats, append=len(signal) + 1) > 1] + 1
-    lasting = lasts - firsts + 1 >= for_s * (signal.stream.rate_hz or 0)
-    unchanging = np.zeros(len(signal), bool)
-    for first, last in zip(firsts[lasting], lasts[lasting], strict=True):
-        unchanging[first : last + 1] = True
-    return unchanging
-
-
 def _clipped(ecg: Signal) -> Mask:
     if not len(ecg):
         return np.zeros(0, bool)
     at_limit = (ecg.values == ecg.values.max()) | (ecg.values == ecg.values.min())
-    return _unchanging(ecg, _CLIPPED_FOR_S, among=at_limit)
-
-
-def _without(signal: Signal, dropped: Mask) -> Signal:
-    if not dropped.any():
-        return signal
-    return Signal(signal.stream, signal.times_s[~dropped], signal.values[~dropped])
+    return unchanging(ecg, _CLIPPED_FOR_S, among=at_limit)
 
 
 def _clean(beats: Candidates) -> Mask:

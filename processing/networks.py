@@ -18,7 +18,10 @@ def load_network(network: bytes) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # callers spread whole blocks or files over the cores
     options.log_severity_level = 3
-    return onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
+    try:
+        return onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
+    except Exception as error:  # its errors have no base class of their own
+        raise ValueError("its network is damaged") from error
 
 
 def has_torch() -> bool:

@@ -12,13 +12,14 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy import ndimage, signal
 
+from processing.dropouts import unchanging
 from processing.filters import ZeroPhase, low_passed
 from processing.intervals import Intervals, normal_intervals
+from processing.units import LOWEST_PULSE_HZ
 from study.recording import BeatFixes
 from study.signals import Floats, Indices, Mask, Signal
 
 RATE_HZ = 32
-LOWEST_RATE_HZ = 15
 _FRAME, _HOP = 8 * RATE_HZ, 2 * RATE_HZ
 _WANDER = ZeroPhase(signal.butter(2, 0.5, fs=RATE_HZ, output="sos"))
 
@@ -30,6 +31,8 @@ _CHANGE_COSTS = 0.002 * (_RATES_BPM[:, np.newaxis] - _RATES_BPM) ** 2
 # Noise alone seldom gets past this, and under it one rate in three is far off.
 _LEAST_CLARITY = 0.25
 _CLEAR_FRAME = 0.35
+_FLAT_FOR_S, _LEAST_MEASURED = 1.0, 0.4
+_IN_BAND, _LEAST_SIZE = 0.3, 1e-4  # less is only what the filters let through of hum or drift
 _LIKE = 0.9
 _SHORTEST_RUN = 4
 
@@ -59,8 +62,17 @@ class Pulse:
         return wave if np.mean(levelled(np.gradient(wave)) ** 3) >= 0 else -wave
 
     @cached_property
+    def measured(self) -> Mask:
+        """False in a gap or a flat stretch, and for the second in which the filters feel it."""
+        bvp = self._bvp
+        live_s = np.r_[-np.inf, bvp.times_s[~unchanging(bvp, _FLAT_FOR_S)], np.inf]
+        after = live_s.searchsorted(self.times_s, side="right")
+        lost = live_s[after] - live_s[after - 1] > 0.2
+        return np.asarray(~ndimage.maximum_filter1d(lost, RATE_HZ + 1), np.bool_)
+
+    @cached_property
     def clarity(self) -> float:
-        """From about 0.17 for noise to 1 for a pure tone."""
+        """From about 0.17 for noise to 1 for a pure tone. What is lost counts as none."""
         return float(np.sqrt(np.mean(self._track[1] ** 2))) if self._is_followable else 0.0
 
     @property
@@ -94,42 +106,47 @@ class Pulse:
     @cached_property
     def corrected(self) -> tuple[Floats, Mask]:
         """The beats' times and which are clean, after an analyst's fixes."""
-        beats, fixes = self.beats, self._fixes
-        if not (fixes and len(fixes.removed_s)):
-            return beats.times_s, beats.clean
-        kept = fixes.spares(beats.times_s)
-        added_s = fixes.added_s[slice(*fixes.added_s.searchsorted(self._bvp.times_s[[0, -1]]))]
-        places = beats.times_s[kept].searchsorted(added_s)
-        return (
-            np.insert(beats.times_s[kept], places, added_s),
-            np.insert(beats.clean[kept], places, True),
-        )
+        times_s, clean = self.beats.times_s, self.beats.clean
+        if self._fixes:
+            times_s, clean = self._fixes.applied(self._bvp, times_s, (clean, True))
+        return times_s, clean
 
     @cached_property
     def intervals(self) -> Intervals:
         times_s, clean = self.corrected
         return normal_intervals(1000 * np.diff(times_s), clean[1:] & clean[:-1])
 
-    @property
+    @cached_property
     def _is_followable(self) -> bool:
-        enough = (self._bvp.stream.rate_hz or 0) >= LOWEST_RATE_HZ and len(self.times_s) >= _FRAME
-        return enough and bool(np.ptp(self._bvp.values))
+        enough = (self._bvp.stream.rate_hz or 0) >= LOWEST_PULSE_HZ and len(self.times_s) >= _FRAME
+        if not enough or self.measured.mean() < _LEAST_MEASURED:
+            return False
+        return bool(
+            np.median(np.abs(self.wave[self.measured])) > _LEAST_SIZE * np.ptp(self._bvp.values)
+        )
 
     @cached_property
     def _track(self) -> tuple[Floats, Floats]:
         """For each frame, the rate on the best smooth path, and its share of the frame's power."""
         # Movement is slower and louder than the pulse, so slow waves and loud seconds are evened.
-        evened = levelled(self.wave[2:] - 0.7 * self.wave[:-2])
-        frames = sliding_window_view(np.pad(evened, 1), _FRAME)[::-_HOP][::-1]
-        power = np.abs(np.fft.rfft(frames * _TAPER, _PADDED)[:, _BINS]) ** 2
+        evened = np.pad(levelled(self.wave[2:] - 0.7 * self.wave[:-2]), 1) * self.measured
+        frames, measured = (
+            sliding_window_view(values, _FRAME)[::-_HOP][::-1] for values in (evened, self.measured)
+        )
+        whole = np.abs(np.fft.rfft(frames * _TAPER, _PADDED)) ** 2
+        power = whole[:, _BINS]
+        power *= power.sum(axis=1, keepdims=True) > _IN_BAND * whole.sum(axis=1, keepdims=True)
         shares = _TONE_BINS * power / (power.sum(axis=1, keepdims=True) + 1e-12)
+        shares *= measured.mean(axis=1, keepdims=True)
         path = _best_path(shares**2)
-        return _RATES_BPM[path], shares[np.arange(len(path)), path]
+        # At the lowest rate there is no peak, only the side of something slower.
+        return _RATES_BPM[path], shares[np.arange(len(path)), path] * (path > 0)
 
     def _clean(self, at: Indices, shapes: Floats, heights: Floats) -> Mask:
         rates_bpm, clarities = self._track
         middles = len(self.times_s) - _FRAME / 2 - _HOP * np.arange(len(clarities))[::-1]
         clear = np.interp(at, middles, clarities) > _CLEAR_FRAME
+        clear &= self.measured[at]
         if clear.sum() < _SHORTEST_RUN:
             return np.zeros(len(at), bool)
         shapes = shapes - shapes.mean(axis=1, keepdims=True)

@@ -1,5 +1,7 @@
 """Scoring a recording. Live, replayed and offline scores all come from `Scorer.score_at`."""
 
+from dataclasses import replace
+
 from processing.baselines import rests_before
 from processing.body_scoring import BodyScorer, check_features
 from processing.fusing import FORGOTTEN_S, fused, recent_voice
@@ -25,8 +27,19 @@ class Scorer:
         self.voice_advice = ""  # why speech gets no score, where someone could put that right
 
     def score_at(self, time_s: float) -> Score:
-        body = self.body.score_at(time_s, self._models.body_for(self._recording.streams_by(time_s)))
-        return fused(body, recent_voice(self._utterances(time_s), time_s), self._models.fusion)
+        voice = recent_voice(self._utterances(time_s), time_s)
+        return fused(self._body_at(time_s), voice, self._models.fusion)
+
+    def _body_at(self, time_s: float) -> Score:
+        """The wrist serves where there is no chest sensor, and while that gives no score."""
+        streams, wrist = self._recording.streams_by(time_s), self._models.wrist
+        score = self.body.score_at(time_s, model := self._models.body_for(streams))
+        is_wanted = model is not wrist and score.stress is None and streams.keys() & {"bvp", "eda"}
+        if wrist and is_wanted and not (other := self.body.score_at(time_s, wrist)).reason:
+            score, model = other, wrist
+        if model is wrist and score.stress is not None:
+            return replace(score, modalities=score.modalities | {"wrist": score.stress})
+        return score
 
     def _utterances(self, time_s: float) -> list[Score]:
         model, recording = self._models.voice, self._recording

@@ -10,16 +10,14 @@ from functools import cached_property
 import numpy as np
 from scipy import ndimage
 
+from processing.dropouts import without
 from processing.filters import low_passed
-from study.formats.channels import spelled
+from processing.units import in_celsius, in_microsiemens
 from study.signals import Floats, Mask, Signal
 
 RATE_HZ = 10
 _OPEN_CIRCUIT_US = 0.01  # the driest wrists give ten times this
 COLDEST_SKIN_C, _WARMEST_SKIN_C = 24.0, 43.0
-_MOST_US = 200.0
-_TO_MICROSIEMENS = {"µS": 1.0, "": 1.0, "nS": 1e-3, "mS": 1e3, "S": 1e6}
-_FROM_OHMS = {"kω": 1e3, "kohm": 1e3, "kohms": 1e3, "ω": 1e6, "ohm": 1e6, "ohms": 1e6}
 
 _LONGEST_SLIP_S, _TONIC_S = 3, 12
 _LEAST_RESPONSE_US, _LEAST_CLIMB_US_PER_S = 0.01, 0.002
@@ -31,24 +29,6 @@ class Responses:
     peaks_s: Floats
     amplitudes_us: Floats
     rises_s: Floats
-
-
-def in_microsiemens(eda: Signal) -> Signal | None:
-    """None if its unit is no conductance or resistance, as raw counts and volts are not."""
-    unit = eda.stream.unit.strip()
-    if (factor := _TO_MICROSIEMENS.get(unit, _TO_MICROSIEMENS.get(spelled(unit)))) is not None:
-        values = factor * eda.values
-    elif unit.lower() in _FROM_OHMS:
-        values = _FROM_OHMS[unit.lower()] / eda.values.clip(1e-3)
-    else:
-        return None
-    plausible = not len(values) or -_OPEN_CIRCUIT_US <= np.median(values) < _MOST_US
-    return Signal(eda.stream, eda.times_s, values) if plausible else None
-
-
-def in_celsius(temp: Signal) -> Signal:
-    fahrenheit = temp.stream.unit.lower().endswith(("f", "fahrenheit"))
-    return Signal(temp.stream, temp.times_s, (temp.values - 32) / 1.8) if fahrenheit else temp
 
 
 def is_skin_warm(temp: Signal) -> bool:
@@ -105,5 +85,4 @@ def conductance_of(eda: Signal, least_s: float = 10) -> Conductance | None:
     if not (eda_us := in_microsiemens(eda)):
         return None
     on = touching(eda_us)
-    kept = Signal(eda.stream, eda_us.times_s[on], eda_us.values[on])
-    return Conductance(kept) if on.sum() * eda.stream.period_s >= least_s else None
+    return Conductance(without(eda_us, ~on)) if on.sum() * eda.stream.period_s >= least_s else None

@@ -8,7 +8,8 @@ from processing.heart import measure_heart
 from processing.movement import is_active
 from processing.pulse import Pulse
 from processing.reasons import EXPLANATIONS, Reason
-from processing.skin import in_celsius, in_microsiemens, is_skin_warm, touching
+from processing.skin import is_skin_warm, touching
+from processing.units import in_celsius, in_microsiemens
 from study.recording import Recording
 from study.scores import NO_DATA, Verdict, Vitals
 from study.signals import MIC_LEVEL, SILENCE_DB, Signal, heart_channels

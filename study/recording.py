@@ -5,9 +5,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from study.events import Step
 from study.signals import Floats, Mask, Origin, Signal, Span, Stream
@@ -26,6 +27,18 @@ class BeatFixes(NamedTuple):
             [beats_s - SAME_BEAT_S, beats_s + SAME_BEAT_S]
         )
         return np.asarray(before == through)
+
+    def applied(
+        self, signal: Signal, beats_s: Floats, *facts: tuple[NDArray[Any], float]
+    ) -> list[NDArray[Any]]:
+        """The beats in this signal, then each fact about them, with its value for an added one."""
+        if not (len(self.removed_s) and len(signal)):
+            return [beats_s, *(values for values, _ in facts)]
+        kept = self.spares(beats_s)
+        added_s = self.added_s[slice(*self.added_s.searchsorted(signal.times_s[[0, -1]]))]
+        places = beats_s[kept].searchsorted(added_s)
+        columns: list[tuple[NDArray[Any], Any]] = [(beats_s, added_s), *facts]
+        return [np.insert(values[kept], places, added) for values, added in columns]
 
 
 class Recording(ABC):

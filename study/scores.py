@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 SCORE_INTERVAL_S = 5.0
+MODALITIES = "body", "voice", "wrist"  # the last repeats the body's score if the wrist gave it
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,10 @@
 """What a recording holds, as plain data."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import asdict
 from typing import Any
 
+from processing.units import LOWEST_PULSE_HZ, in_microsiemens
 from study.recording import Recording
 from study.session.reader import Session
 from study.signals import Origin
@@ -13,7 +14,25 @@ from workflows.deviations import coverage, deviations
 def cautions(recording: Recording) -> list[str]:
     """What must be said whenever figures from this recording are shown."""
     simulated = f"{recording.path} holds simulated signals, not a person’s."
-    return recording.warnings() + [simulated] * ("simulated" in recording.origins())
+    made_up = [simulated] * ("simulated" in recording.origins())
+    return [*recording.warnings(), *made_up, *unusable_signals(recording)]
+
+
+def unusable_signals(recording: Recording) -> Iterator[str]:
+    streams = recording.streams()
+    if "bvp" in streams and (rate_hz := streams["bvp"].rate_hz or 0) < LOWEST_PULSE_HZ:
+        yield (
+            f"The pulse in {recording.path} is not used: it has {rate_hz:g} samples a second, and"
+            f" needs {LOWEST_PULSE_HZ}. Check the unit of its times."
+        )
+    if "eda" in streams:
+        middle_s = sum(recording.extent("eda")) / 2
+        if in_microsiemens(recording.read("eda", middle_s - 60, middle_s + 60)) is None:
+            yield (
+                f"The skin conductance in {recording.path} is not used: its values"
+                f" ({streams['eda'].unit or 'with no unit'}) are not in µS or kΩ. Convert them, or"
+                " state their unit in the column’s heading or on import."
+            )
 
 
 def origin_badge(origins: Collection[Origin]) -> str:

@@ -37,9 +37,8 @@ _OF_A_SECOND = "step", "attempt", "speech"
 
 def _body_rows(names: Sequence[str], signals: str, recording: Recording) -> Rows:
     if not any(recording.streams().keys() & set(body.GROUP_OF[name].channels) for name in names):
-        raise StresslabError(
-            f"{recording.path} has no {signals}; name another --set, such as egemaps for a voice."
-        )
+        others = "paper for a vest, wrist for a wristband, or egemaps for a voice"
+        raise StresslabError(f"{recording.path} has no {signals}; use --set {others}.")
     if recording.end_s() < WINDOW_S - 0.01:
         raise StresslabError(f"{recording.path} is shorter than one window of {WINDOW_S:g} s.")
     for end_s in np.arange(WINDOW_S, recording.end_s() + 0.01, body.STEP_S).tolist():

@@ -21,8 +21,6 @@ from study.scores import Score
 from study.session.reader import Session
 from study.signals import MIC_LEVEL, Span
 
-MODALITIES = ("body", "voice")
-
 
 def score_recording(
     recording: Recording,
@@ -68,11 +66,17 @@ def score_recording(
         raise StresslabError(f"The baseline is too short; give at least {SHORTEST_BASELINE_S:g} s.")
     scorer = Scorer(recording.as_live(), models, baseline)
     times_s = score_times(0, end_s)
-    yield from (
-        map(scorer.score_at, times_s)
-        if times_s
-        else [Score(round(end_s, 3), reason=Reason.WARMING_UP)]
-    )
+    reasons = set()
+    for score in map(scorer.score_at, times_s):
+        reasons.add(score.reason)
+        yield score
+    if not times_s:
+        yield Score(round(end_s, 3), reason=Reason.WARMING_UP)
+    if Reason.POOR_BASELINE in reasons and "" not in reasons:
+        tell(
+            f"The baseline of {recording.path} has too little clean, still signal, as when a sensor"
+            " was not yet on; name a later rest with --baseline."
+        )
     tell(scorer.voice_advice)
 
 

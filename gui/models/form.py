@@ -64,6 +64,7 @@ class OptionsDialog(QDialog):
         }
         self.baseline = _ticked("Compare each person with their own baseline")
         self.networks = QCheckBox("Compare every wristband network and ensemble too: some minutes")
+        self.quick = QCheckBox("Judge only the chosen method, which is quicker")
         self.rehearsals = QCheckBox("Include rehearsals, to try it out")
         self._problem = label(role="banner", wrap=True)
         self._problem.hide()
@@ -79,6 +80,7 @@ class OptionsDialog(QDialog):
             grid,
             row(*self.modalities.values(), 1, gap=20),
             self.baseline,
+            self.quick,
             self.networks,
             self.rehearsals,
             self._problem,
@@ -103,6 +105,7 @@ class OptionsDialog(QDialog):
             label=self.target.currentData(),
             left_out=[name for name in MODALITIES if name not in ticked],
             baseline=self.baseline.isChecked(),
+            quick=self.quick.isChecked(),
             networks=self.networks.isChecked(),
             rehearsals=self.rehearsals.isChecked(),
             **{name: box.currentData() for name, box in self.boxes.items()},

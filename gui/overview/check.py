@@ -8,7 +8,7 @@ from gui.overview.lazy import LazyPanel
 from processing.effects import Effect
 from study.folder import Study
 from workflows.analysis import wording
-from workflows.analysis.check import PREDICTED, UNITS, Check, Task, check_study
+from workflows.analysis.check import PREDICTED, SWEAT, UNITS, Check, Task, check_study
 from workflows.progress import Progress
 from workflows.wording import counted
 
@@ -23,7 +23,7 @@ class ManipulationCheck(LazyPanel):
         self._simulated = label(role="banner", wrap=True)
         self._task, self._notes = label(wrap=True), label(role="small", wrap=True)
         self._who = label(role="small", wrap=True)
-        self._waiting = QWidget()
+        self._waiting, self._has_sweat = QWidget(), False
         self._empty = empty_card("Nothing to check yet", wording.NOTHING_TO_CHECK)
         self._results = fill(
             QWidget(), column(self._simulated, (self.rows, 1), self._task, self._notes, gap=8)
@@ -46,6 +46,8 @@ class ManipulationCheck(LazyPanel):
         about = check.about_predictions * (PREDICTED in self._measures)
         self._notes.setText("\n".join([wording.HOW_TO_READ, *about]))
         self._who.setText(wording.who_was_checked(check))
+        self._has_sweat = any(SWEAT in task.effects for task in check.tasks)
+        self.rows.setColumnHidden(1 + self._measures.index(SWEAT), not self._has_sweat)
         self.rows.show_items(check.tasks)
         self._pages.setCurrentWidget(self._results if check.tasks else self._empty)
 
@@ -54,7 +56,8 @@ class ManipulationCheck(LazyPanel):
 
     def _show_task(self, task: Task | None) -> None:
         lines = [f"{task.title}, with 95% intervals:"] if task else []
-        lines += [_full(m, task.effects.get(m)) for m in self._measures if task]
+        measures = (m for m in self._measures if m != SWEAT or self._has_sweat)
+        lines += [_full(m, task.effects.get(m)) for m in measures if task]
         self._task.setText("\n".join(lines))
 
 

@@ -65,10 +65,16 @@ class StressPanel(QWidget):
         latest = scores[-1] if scores and now_s - scores[-1].time_s < 3 * SCORE_INTERVAL_S else None
         if latest and latest.stress is not None:
             self.score.setText(f"{latest.stress:.0f}")
-            parts = [f"{name} {value:.0f}" for name, value in latest.modalities.items()]
+            parts = [
+                f"{name} {value:.0f}"
+                for name, value in latest.modalities.items()
+                if name != "wrist"
+            ]
             about = f"Likely {latest.low:.0f} to {latest.high:.0f}."
             if "voice" in latest.modalities:
                 about += f" From {' and '.join(parts)}."
+            if "wrist" in latest.modalities and not is_wrist_alone(self._session.streams()):
+                about += " The wrist stands in for the chest."
             show_text(self.detail, f"{about} {self._voice_advice() or self._meaning}")
         else:
             reason = (

@@ -4,7 +4,6 @@ They are written out because timm and torchvision would tie the install to one b
 """
 
 import itertools
-import pickle
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
@@ -22,6 +21,7 @@ _DENSE = {
     **{"pre_logits.fc2": "dense.2", "classifier.3": "dense.2"},
     **{f"embeddings.{place}": f"dense.{place}" for place in (0, 2, 4)},
 }
+_HEADS = "fc", "head.fc", "classifier.6"  # they name ImageNet's classes, and are not needed
 
 
 class _Bottleneck(nn.Module):
@@ -30,8 +30,8 @@ class _Bottleneck(nn.Module):
         self.conv1, self.bn1 = _normalised(inputs, width, 1)
         self.conv2, self.bn2 = _normalised(width, width, 3, stride)
         self.conv3, self.bn3 = _normalised(width, 4 * width, 1)
-        changes = inputs != 4 * width
-        self.downsample = nn.Sequential(*_normalised(inputs, 4 * width, 1, stride)[: 2 * changes])
+        around = _normalised(inputs, 4 * width, 1, stride) if inputs != 4 * width else []
+        self.downsample = nn.Sequential(*around)
 
     def forward(self, values: Tensor) -> Tensor:
         inner = self.bn2(self.conv2(self.bn1(self.conv1(values)).relu())).relu()
@@ -84,22 +84,25 @@ _NETWORKS: dict[str, Callable[[], nn.Module]] = {
 def with_weights(name: str, path: Path) -> nn.Module:
     with torch.device("meta"):  # only shapes, since every value is about to be replaced
         network = _NETWORKS[name]()
-    given = {}
+    given, wanted = {}, network.state_dict()
     for key, tensor in _tensors(path).items():
-        layer, _, part = key.rpartition(".")
-        given[f"{_DENSE.get(layer, layer)}.{part}"] = tensor
-    fitting = {}
-    for key, wanted in network.state_dict().items():
-        if key.endswith("num_batches_tracked"):  # older files lack this count, which is not used
-            fitting[key] = torch.zeros_like(wanted, device="cpu")
-        elif key in given and given[key].numel() == wanted.numel():
-            fitting[key] = given[key].reshape(wanted.shape).float()
-        else:
-            raise StresslabError(
-                f"{path} does not hold {EMBEDDERS[name].title}’s weights ({key} is lacking, or of"
-                f" another size); give those of {EMBEDDERS[name].makers}."
-            )
-    network.load_state_dict(fitting, assign=True)
+        layer, _, part = key.removeprefix("module.").rpartition(".")
+        if layer not in _HEADS and not layer.startswith("pproc"):
+            given[f"{_DENSE.get(layer, layer)}.{part}"] = tensor
+    # Older files lack these counts, which are not used.
+    given |= {key: torch.zeros(()) for key in wanted if key.endswith("num_batches_tracked")}
+    odd = given.keys() ^ wanted.keys() or {
+        k for k in given if given[k].numel() != wanted[k].numel()
+    }
+    if odd:
+        raise StresslabError(
+            f"{path} does not hold {EMBEDDERS[name].title}’s weights ({min(odd)} does not fit);"
+            f" give those of {EMBEDDERS[name].makers}."
+        )
+    if not all(tensor.isfinite().all() for tensor in given.values()):
+        raise StresslabError(f"{path} holds weights that are not numbers; get it again.")
+    shaped = {key: given[key].reshape(like.shape).to(like.dtype) for key, like in wanted.items()}
+    network.load_state_dict(shaped, assign=True)
     return network.eval()
 
 
@@ -112,8 +115,9 @@ def _tensors(path: Path) -> Mapping[str, Tensor]:
     try:
         if path.suffix.lower() == ".safetensors":
             return dict(safetensors.torch.load_file(path))
-        return dict(torch.load(path, map_location="cpu", weights_only=True))
-    except (safetensors.SafetensorError, pickle.UnpicklingError, RuntimeError, EOFError) as error:
+        saved = torch.load(path, map_location="cpu", weights_only=True)
+        return {key: value.detach() for key, value in saved.get("state_dict", saved).items()}
+    except Exception as error:  # a wrong or cut file fails in PyTorch's reader in many ways
         raise StresslabError(f"{path} is no whole file of weights; get it again.") from error
 
 

@@ -21,7 +21,8 @@ from processing.intervals import Intervals
 from processing.movement import is_on_a_limb
 from processing.pulse import Pulse
 from processing.reasons import Reason
-from processing.skin import Conductance, conductance_of, in_celsius, is_skin_warm
+from processing.skin import Conductance, conductance_of, is_skin_warm
+from processing.units import in_celsius
 from study.recording import Recording
 from study.signals import Floats, Mask, Signal, Stream, heart_channels
 

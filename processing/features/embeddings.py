@@ -126,4 +126,9 @@ def embedded(weights: Weights, seconds: Samples) -> Floats:
 
 @lru_cache(1)
 def _loaded(path: Path) -> Any:
-    return load_network(path.read_bytes())
+    try:
+        return load_network(path.read_bytes())
+    except (OSError, ValueError) as error:
+        raise VoiceUnavailableError(
+            f"{path} is damaged; install those weights again under Models."
+        ) from error

@@ -5,6 +5,7 @@ pulse rate and the resting climb of the conductance come as channels that do not
 """
 
 import numpy as np
+from scipy import ndimage
 
 from processing.features.body import Window
 from processing.features.wave_layout import COLUMNS, WAVES, WIDTH
@@ -22,7 +23,10 @@ def waves_of(window: Window, resting: Floats) -> Samples:
     rate_bpm, tonic_ln, climb_ln, warmth_c = resting
     found: dict[str, tuple[Floats, list[Floats | float]]] = {}
     if (pulse := window.pulse) and pulse.rate_bpm:
-        found["pulse"] = pulse.times_s, [levelled(pulse.wave), (rate_bpm - 75) / 15]
+        found["pulse"] = (
+            pulse.times_s,
+            [levelled(pulse.wave) * pulse.measured, (rate_bpm - 75) / 15],
+        )
     if skin := window.conductance:
         climbs = np.arcsinh(np.gradient(skin.level, skin.times_s) / 0.01) / 2
         changes = np.log(skin.level.clip(0) + 0.05) - tonic_ln
@@ -33,6 +37,8 @@ def waves_of(window: Window, resting: Floats) -> Samples:
     if acc := window.signal("acc"):
         slow_g = on_grid(acc.times_s - 1 / WAVES["motion"].rate_hz, acc.times_s, in_g(acc))
         moves_g = np.linalg.norm((in_g(acc) - slow_g).reshape(len(acc), -1), axis=1)
+        over = max(1, round((acc.stream.rate_hz or 1) / WAVES["motion"].rate_hz))
+        moves_g = ndimage.uniform_filter1d(moves_g, over)
         found["motion"] = acc.times_s, [np.arcsinh(moves_g / 0.03)]
     row = np.zeros(WIDTH, np.float32)
     for name, (times_s, channels) in found.items():

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
-from pydantic import Base64Bytes, BaseModel, Field, PlainSerializer, PlainValidator
+from pydantic import Base64Bytes, BaseModel, Field, PlainSerializer, PlainValidator, model_validator
 
+from processing.features.wave_layout import WIDTH
 from processing.networks import load_network
 from study.signals import Floats, Samples
 
@@ -95,11 +96,18 @@ class Network(BaseModel):
     kind: Literal["network"] = "network"
     onnx: Base64Bytes = Field(repr=False)
 
+    @model_validator(mode="after")
+    def _runs(self) -> Self:
+        network = _loaded(self.onnx)
+        ends = [end.name for end in network.get_outputs()], network.get_inputs()[0].shape[1:]
+        if ends != (list(OUTPUTS), [WIDTH]):
+            raise ValueError("its network is not one of Stresslab’s")
+        if not np.isfinite(self.outputs(np.ones((1, WIDTH), np.float32))["prediction"]).all():
+            raise ValueError("its network is damaged")
+        return self
+
     def outputs(self, waves: Samples) -> Mapping[str, Floats]:
-        try:
-            found = _loaded(self.onnx).run(OUTPUTS, {"rows": waves})
-        except Exception as error:  # ONNX Runtime's errors have no base class of their own
-            raise ValueError("its network does not run") from error
+        found = _loaded(self.onnx).run(OUTPUTS, {"rows": waves})
         return {name: table.astype(np.float64) for name, table in zip(OUTPUTS, found, strict=True)}
 
     def as_stored(self) -> "Network":

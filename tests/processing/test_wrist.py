@@ -7,15 +7,20 @@ import numpy as np
 import pytest
 
 from processing.body_scoring import score_times
+from processing.dropouts import without
 from processing.features.body import WRIST_NAMES, Window
 from processing.heart import beat_times, measure_heart
 from processing.model_set import load_models
+from processing.pulse import Pulse
 from processing.scoring import Scorer
 from processing.skin import conductance_of
 from processing.vitals import vitals_at
 from study.recording import LoadedRecording
 from study.signals import Signal, Stream
+from tests.signals import breathing_heart, intervals_of
 from tests.wrists import CYCLISTS, changed, cycling_scores, loaded, pulse_and_ecg_beats, wrist
+from workflows.describe import cautions
+from workflows.score import score_recording
 
 BASELINE, RESTING_S, INTERVIEW_S = (10, 310), 480, 1700
 
@@ -91,6 +96,8 @@ def test_the_tonic_level_and_phasic_activity_follow_neurokit_s(shared):
     [
         ("eda", "uS", lambda us: us),
         ("eda", "kOhm", lambda us: 1000 / us),
+        ("eda", "MΩ", lambda us: 1 / us),
+        ("eda", "umho", lambda us: us),
         ("eda", "nS", lambda us: 1000 * us),
         ("temp", "°F", lambda c: 32 + 1.8 * c),
     ],
@@ -159,3 +166,48 @@ def test_cycling_is_not_scored_as_stress(shared, person):
 def test_gesturing_through_an_interview_is_not_exercise(shared, person):
     scorer = Scorer(wrist(shared, f"stroop-interview/{person}"), load_models(), BASELINE)
     assert not any(scorer.score_at(time_s).reason for time_s in score_times(1400, 1900)[::6])
+
+
+@pytest.mark.parametrize("lost_s", [(25, 35), (2, 12), (48, 60)])
+def test_a_gap_or_a_flat_stretch_does_not_move_the_pulse_rate(shared, lost_s):
+    for name, start_s in (("stroop-interview/S12", 400), ("self-reports/S05", 400)):
+        bvp = wrist(shared, name).read("bvp", start_s, start_s + 60)
+        lost = np.digitize(bvp.times_s - start_s, lost_s) == 1
+        flat = Signal(bvp.stream, bvp.times_s, np.where(lost, 0, bvp.values))
+        for spoilt in (without(bvp, lost), flat):
+            assert Pulse(spoilt).rate_bpm == pytest.approx(Pulse(bvp).rate_bpm, abs=3)
+
+
+@pytest.mark.parametrize(
+    "dead",
+    [
+        lambda t, _: np.round(512 + t / 40),
+        lambda t, _: np.exp(-t / 2000),
+        lambda t, _: np.sin(2 * np.pi * 60 * t),
+        lambda t, values: np.where(t > 1650, 65535, values),
+    ],
+)
+def test_a_dead_pulse_sensor_gives_no_rate(shared, dead):
+    assert np.isnan(features(changed(wrist(shared), bvp=dead), 1700)["pulse_rate_bpm"])
+
+
+def test_the_wrist_stands_in_for_a_chest_sensor_that_gives_no_score(shared):
+    band = wrist(shared)
+    signals = {name: band.read(name) for name in ("bvp", "eda", "temp")}
+    strap = intervals_of(breathing_heart(600, 70))
+    both = LoadedRecording(None, signals | {"rr": strap})
+    assert score(both, 480).modalities.keys() == {"body"}
+    assert score(both, INTERVIEW_S) == score(LoadedRecording(None, signals), INTERVIEW_S)
+    assert score(both, INTERVIEW_S).modalities.keys() == {"body", "wrist"}
+    assert score(changed(band, bvp=None), INTERVIEW_S).stress > 50  # its own few intervals remain
+
+
+def test_what_cannot_be_used_is_named(shared):
+    counts = changed(wrist(shared), eda=lambda _, us: 1000 * us)
+    assert "are not in µS" in cautions(counts)[0]
+    assert not cautions(wrist(shared))
+    said = []
+    late = changed(wrist(shared), eda=lambda t, us: us * (t > 70), bvp=None, rr=None)
+    cut = LoadedRecording(None, {"eda": late.read("eda", 0, 200)})
+    assert not any(score.stress for score in score_recording(cut, tell=said.append))
+    assert "name a later rest with --baseline" in said[0]

@@ -17,7 +17,8 @@ from workflows.progress import Progress
 from workflows.wording import counted
 
 SELF_REPORT, HEART_RATE, PREDICTED = "Self-report", "Heart rate", "Predicted stress"
-UNITS = {SELF_REPORT: "points", HEART_RATE: "bpm", PREDICTED: "points"}
+SWEAT = "Skin responses"
+UNITS = {SELF_REPORT: "points", HEART_RATE: "bpm", SWEAT: "a minute", PREDICTED: "points"}
 
 # A figure of one step, which may draw on the rests of its visit.
 Measure = Callable[[StepFigures, list[StepFigures]], float | None]
@@ -50,6 +51,7 @@ def check_of(sample: Sample) -> Check:
     measures: dict[str, Measure] = {
         SELF_REPORT: _self_report,
         HEART_RATE: _heart_rate,
+        SWEAT: lambda step, rests: step.responses_change_per_min if rests else None,
         PREDICTED: _predicted,
     }
     changes = {name: by_person(sample.visits, measure) for name, measure in measures.items()}
@@ -119,7 +121,7 @@ def _about_predictions(sample: Sample, any_given: bool) -> Iterator[str]:
         yield (
             f"Predicted stress is from {source}, which never saw the people who are scored{why}."
             " It is compared with rest outside the baseline, since a baseline is calm by"
-            " definition. It draws on the heart rate, so it is not separate evidence."
+            " definition. It draws on the same signals, so it is not separate evidence."
         )
     elif not sample.known_to_models:
         yield (

@@ -25,9 +25,15 @@ class StepFigures(BaseModel):
     heart_rate_bpm: float | None = None
     rmssd_ms: float | None = None
     breaths_per_min: float | None = None
+    conductance_us: float | None = None
+    responses_per_min: float | None = None
+    temperature_c: float | None = None
     heart_rate_change_bpm: float | None = None
     rmssd_change_ms: float | None = None
     breaths_change_per_min: float | None = None
+    conductance_change_us: float | None = None
+    responses_change_per_min: float | None = None
+    temperature_change_c: float | None = None
     beats_corrected_share: float | None = None  # in the minutes that the heart's figures rest on
     predicted_stress: float | None = None  # never from the baseline stretch itself
 

@@ -1,4 +1,4 @@
-"""Each step's heart, breathing and predicted stress, and their change from the resting baseline."""
+"""Each step's heart, breathing, skin and predicted stress, and their change from baseline."""
 
 import math
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from processing.baselines import WINDOW_S, Rest, rests_before
-from processing.features.body import Window
+from processing.features.body import GROUP_OF, Window
 from processing.intervals import Intervals
 from study.errors import StresslabError
 from study.events import EXCLUDED, Step
@@ -23,6 +23,7 @@ from workflows.deviations import coverage
 from workflows.score import is_sound_alone
 
 _SHORTEST_S = 10.0
+_OF_THE_SKIN = "eda_tonic_us", "eda_responses_per_min", "temp_mean_c"
 _INSIDE_S = 0.9 * WINDOW_S  # scores come every 5 s, so a step of a minute holds no whole one
 _UTTERANCE_TAIL_S = 0.5
 
@@ -31,6 +32,9 @@ class _Body(NamedTuple):
     heart_rate_bpm: float | None
     rmssd_ms: float | None
     breaths_per_min: float | None
+    conductance_us: float | None
+    responses_per_min: float | None
+    temperature_c: float | None
     beats_corrected_share: float | None
 
 
@@ -47,7 +51,8 @@ def step_figures(session: CorrectedSession, scores: Sequence[Score]) -> list[Ste
         begun = [rest for rest in rests if rest.stretches[0][0] < step_end_s]
         resting = [measurer.body(rest.stretches) for rest in begun or rests[::-1]]
         changes = [
-            _change(value, [body[index] for body in resting]) for index, value in enumerate(own[:3])
+            _change(value, [body[index] for body in resting])
+            for index, value in enumerate(own[:-1])
         ]
         rows.append(
             StepFigures(
@@ -66,6 +71,9 @@ def step_figures(session: CorrectedSession, scores: Sequence[Score]) -> list[Ste
                 heart_rate_change_bpm=changes[0],
                 rmssd_change_ms=changes[1],
                 breaths_change_per_min=changes[2],
+                conductance_change_us=changes[3],
+                responses_change_per_min=changes[4],
+                temperature_change_c=changes[5],
                 predicted_stress=predictions.during(stretches),
             )
         )
@@ -104,16 +112,22 @@ class _Measurer:
             by_hand = sum(int(np.ptp(fixed_s.searchsorted(span))) for span in trusted)
             corrected = round(min(1, (found - len(beats) + by_hand) / found), 4)
         if self._heart == "bvp":  # its rate can be followed in many a minute whose beats cannot
-            pulses = (window.pulse for window in minutes.values())
-            heart_rate_bpm = _mean([bpm for pulse in pulses if pulse and (bpm := pulse.rate_bpm)])
+            heart_rate_bpm = self._mean_feature(stretches, "pulse_rate_bpm")
         elif self._device:
             given = (self._device.bpm(*span) for span in self._minutes(stretches, "hr"))
             heart_rate_bpm = _mean([bpm for bpm in given if bpm is not None])
         windows = self._minutes(stretches, "resp").values()
         breaths = Intervals.joined([w.breaths.intervals for w in windows if w.breaths])
         per_min = 60 * len(breaths) / breaths.covered_s() if len(breaths) else None
-        rates = (None if r is None else round(r, 2) for r in (heart_rate_bpm, rmssd_ms, per_min))
+        skin = (self._mean_feature(stretches, name) for name in _OF_THE_SKIN)
+        figures = heart_rate_bpm, rmssd_ms, per_min, *skin
+        rates = (None if figure is None else round(figure, 2) for figure in figures)
         return _Body._make([*rates, corrected])
+
+    def _mean_feature(self, stretches: Sequence[Span], name: str) -> float | None:
+        windows = self._minutes(stretches, GROUP_OF[name].channels[0]).values()
+        values = (float(window.values([name])[0]) for window in windows)
+        return _mean([value for value in values if not math.isnan(value)])
 
     def _minutes(self, stretches: Sequence[Span], name: str) -> dict[Span, Window]:
         kept = _less(stretches, self._session.excluded(name))

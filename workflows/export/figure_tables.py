@@ -7,6 +7,7 @@ from pathlib import Path
 from processing.baselines import WINDOW_S
 from processing.features import body
 from study.events import EXCLUDED
+from study.scores import MODALITIES
 from study.session.corrected import CorrectedSession
 from workflows.analysis.figures import SessionFigures, figures_of
 from workflows.export import glossary
@@ -25,7 +26,6 @@ from workflows.features import SETS
 from workflows.progress import Progress
 
 _SCALES = "stress", "pain", "exertion"
-_MODALITIES = "body", "voice"
 _MODEL = {"model": Column("What the models that gave the predicted stress learned from")}
 
 
@@ -51,9 +51,15 @@ STATISTICS = Table(
         "heart_rate_bpm": Column("Mean heart rate", "beats/min"),
         "rmssd_ms": Column("Root mean square of successive differences of normal beats", "ms"),
         "breaths_per_min": Column("Mean breathing rate", "breaths/min"),
+        "conductance_us": Column("Mean tonic level of skin conductance", "µS"),
+        "responses_per_min": Column("Responses of skin conductance", "1/min"),
+        "temperature_c": Column("Mean skin temperature", "°C"),
         "heart_rate_change_bpm": _change("Heart rate", "beats/min"),
         "rmssd_change_ms": _change("RMSSD", "ms"),
         "breaths_change_per_min": _change("Breathing rate", "breaths/min"),
+        "conductance_change_us": _change("The tonic level", "µS"),
+        "responses_change_per_min": _change("The rate of responses", "1/min"),
+        "temperature_change_c": _change("Skin temperature", "°C"),
         "beats_corrected_share": Column("Share of beats set aside or fixed by hand, from 0 to 1"),
         "predicted_stress": Column(
             "Mean score, from 0 to 100, by the model that the session ran with"
@@ -71,7 +77,7 @@ SCORES = Table(
         "high": Column("The high end of its interval"),
         "reason": Column("Why there is no score"),
     }
-    | {m: Column(f"The score from the {m} alone, from 0 to 100") for m in _MODALITIES},
+    | {m: Column(f"The score from the {m} alone, from 0 to 100") for m in MODALITIES},
 )
 MODELS = Table("models", "A row for each visit that has a score.", WHO | _MODEL)
 FEATURES = Table(

@@ -105,6 +105,7 @@ def _steps(steps: Sequence[StepFigures]) -> Iterator[Block]:
     scales = list(dict.fromkeys(scale for step in steps for scale in step.ratings))
     headings = ["", "Step", "Start", "Length", *(f"Rated {scale}" for scale in scales)]
     headings += ["Predicted stress", "Heart rate, bpm", "RMSSD, ms", "Breaths a minute"]
+    headings += ["Skin conductance, µS", "Its responses a minute", "Skin, °C"]
     rows = [
         [
             str(place),
@@ -116,6 +117,9 @@ def _steps(steps: Sequence[StepFigures]) -> Iterator[Block]:
             _with_change(step.heart_rate_bpm, step.heart_rate_change_bpm),
             _with_change(step.rmssd_ms, step.rmssd_change_ms),
             _with_change(step.breaths_per_min, step.breaths_change_per_min),
+            _with_change(step.conductance_us, step.conductance_change_us, 2),
+            _with_change(step.responses_per_min, step.responses_change_per_min),
+            _with_change(step.temperature_c, step.temperature_change_c),
             "" if step.beats_corrected_share is None else f"{step.beats_corrected_share:.1%}",
         ]
         for place, step in enumerate(steps, start=1)
@@ -131,8 +135,9 @@ def _title(step: StepFigures) -> str:
     return step.title + f" ({', '.join(remarks)})" * bool(remarks)
 
 
-def _with_change(value: float | None, change: float | None) -> str:
-    return number(value) + f"\N{NO-BREAK SPACE}({number(change, 1, '+')})" * (change is not None)
+def _with_change(value: float | None, change: float | None, decimals: int = 1) -> str:
+    bracketed = f"\N{NO-BREAK SPACE}({number(change, decimals, '+')})"
+    return number(value, decimals) + bracketed * (change is not None)
 
 
 def _answers(

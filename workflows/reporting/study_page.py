@@ -31,6 +31,8 @@ _DESCRIBED: dict[str, Measure] = {
     "Heart rate, bpm": lambda step, _: step.heart_rate_bpm,
     "RMSSD, ms": lambda step, _: step.rmssd_ms,
     "Breaths a minute": lambda step, _: step.breaths_per_min,
+    "Skin conductance, µS": lambda step, _: step.conductance_us,
+    "Its responses a minute": lambda step, _: step.responses_per_min,
 }
 _PLOT = (
     "A grey dot is a person. A circle is the mean, with its 95% interval; it is filled where that"

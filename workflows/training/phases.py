@@ -22,6 +22,7 @@ from processing.reasons import Reason, VoiceUnavailableError
 from processing.voice_scoring import Spoken, VoiceScorer
 from study.recording import Recording
 from study.signals import Floats, Span
+from workflows.describe import unusable_signals
 
 _SLACK_S = 0.05  # a step of a minute is logged as a hair less
 # Ranges, spreads and spectra depend on a window's length, so a short one has only these.
@@ -91,7 +92,10 @@ def examples_in(
 
     With no `resting`, the baselines are the session's own.
     """
-    found = Found(notes=[*recording.warnings()], simulated="simulated" in recording.origins())
+    found = Found(
+        notes=[*recording.warnings(), *unusable_signals(recording)],
+        simulated="simulated" in recording.origins(),
+    )
     names, bodily, vocal = (
         body.names_for(recording.streams()),
         BodyScorer(recording),

@@ -36,7 +36,9 @@ def test_onnx_scores_as_pytorch_predicts(shared, tmp_path):
     ]
     columns = ["subject", "file", "phase", "start_s", "end_s", "stress"]
     pd.DataFrame(rows, columns=columns).to_csv(tmp_path / "labels.csv")
-    run_with_torch(Path(__file__).with_name("with_torch.py"), tmp_path / "labels.csv")
+    said = run_with_torch(Path(__file__).with_name("with_torch.py"), tmp_path / "labels.csv")
+    endings = "_ResNet50", "layer3.22.bn1.bias does not fit", "not numbers", "no whole file"
+    assert all(words in line for words, line in zip(endings, said.splitlines(), strict=True))
     by_torch = np.load(tmp_path / "torch.npz")
     scorer = BodyScorer(wrist(shared), (120, 180))
     # Live, a minute's past includes the time between the two phases, which training never saw.
@@ -50,7 +52,7 @@ def test_onnx_scores_as_pytorch_predicts(shared, tmp_path):
     assert len(networks) == 2
     assert not any(b"site-packages" in onnx or b"attention.py" in onnx for onnx in networks)
     assert "torch" not in sys.modules
-    with pytest.raises(ValidationError, match="do not fit together"):
+    with pytest.raises(ValidationError, match="its network is damaged"):
         Estimator.model_validate_json(text.replace('"onnx":"', '"onnx":"AAAA'))
     assert "Where each signal looks in the other" in (tmp_path / "report.html").read_text("utf-8")
 
@@ -110,5 +112,9 @@ def test_resnet_from_the_hub_embeds_speech_to_export_and_to_learn_from(shared, t
     (path := tmp_path / "a.model").write_text(model.model_dump_json())
     assert load_models(path).voice.embedding == installed("resnet50")
     assert stresslab("score", files[0], "--model", path).stdout.splitlines()[1].split(",")[2]
+    installed("resnet50").file.write_bytes(b"cut short")
+    assert (
+        "is damaged; install" in stresslab("features", files[0], "--set", "wemac-resnet50").stderr
+    )
     installed("resnet50").file.unlink()
     assert "not installed here" in stresslab("score", files[0], "--model", path).stderr

@@ -4,9 +4,12 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import torch
 
 import processing.deep.training
+from processing.deep import embedders
 from processing.learning.fitting import Fitter
+from study.errors import StresslabError
 from workflows.pages import as_html
 from workflows.training import report
 from workflows.training.options import Options
@@ -27,3 +30,22 @@ for learner in ("attention-sampling", "best-single", "voting", "stacking", "over
     if learner in ("attention-sampling", "over-time"):
         source.with_name(f"{learner}.json").write_text(fitter.fit(method).model_dump_json())
 np.savez(source.with_name("torch.npz"), **found)
+
+# Files of weights as people have them, and those that only look right. Their values are no matter.
+with torch.device("meta"):
+    shapes = embedders._NETWORKS["resnet50"]().state_dict()
+right = {
+    key: torch.ones(1).expand(like.shape) if like.ndim else torch.ones(())
+    for key, like in shapes.items()
+}
+for saved in (
+    {"state_dict": {f"module.{key}": value for key, value in right.items()}},
+    right | {"layer3.22.bn1.bias": torch.ones(256)},
+    right | {"bn1.bias": torch.full((64,), torch.nan)},
+    torch.ones(3),
+):
+    torch.save(saved, path := source.with_name("weights.pth"))
+    try:
+        print(type(embedders.with_weights("resnet50", path)).__name__)
+    except StresslabError as error:
+        print(error)
