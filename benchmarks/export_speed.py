@@ -21,7 +21,7 @@ from study.participant import Participant
 from study.session.corrected import CorrectedSession
 from study.session.schema import Header
 from study.session.whole import write_session
-from study.signals import SUMMARY_CHANNELS
+from study.signals import summary_channels
 
 COMMAND = [sys.executable, Path(__file__).resolve().parents[1] / "main.py"]
 USUAL_SESSIONS = 5  # as in the paper
@@ -48,7 +48,7 @@ def with_pandas(study):
     started, size, file = time.perf_counter(), 0, study.folder.with_name("physio.tsv.gz")
     for path in study.sessions():
         with CorrectedSession(path) as session:
-            for name in set(session.streams()) - {"audio", *SUMMARY_CHANNELS}:
+            for name in set(session.streams()) - {"audio", *summary_channels(session.streams())}:
                 table = pd.DataFrame(session.read(name).values)
                 table.to_csv(file, sep="\t", header=False, index=False, na_rep="n/a")
                 size += file.stat().st_size

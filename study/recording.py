@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -65,7 +66,13 @@ class Recording(ABC):
 
     def streams_by(self, time_s: float) -> dict[str, Stream]:
         """Those that had begun by then, which is all that was known of live."""
-        return {name: s for name, s in self.streams().items() if self.extent(name)[0] < time_s}
+        streams, starts_s = self.streams(), self._starts_s
+        starts_s |= {name: self.extent(name)[0] for name in streams.keys() - starts_s.keys()}
+        return {name: stream for name, stream in streams.items() if starts_s[name] < time_s}
+
+    @cached_property
+    def _starts_s(self) -> dict[str, float]:
+        return {}
 
     def origins(self) -> set[Origin]:
         return {stream.origin for stream in self.streams().values()}

@@ -21,7 +21,6 @@ MIC_LEVEL = "mic_level"
 SILENCE_DB = -100.0
 
 DEVICE_RATES = ("hr", "br")  # a device works these out itself, and leaves them out when unsure
-SUMMARY_CHANNELS = (MIC_LEVEL, *DEVICE_RATES)  # they only sum up another signal
 
 # Packets are placed a little unevenly, so a gap must be longer than this as well as 1.5 samples.
 _SHORTEST_GAP_S = 0.005
@@ -65,6 +64,11 @@ def heart_channels(streams: Mapping[str, Stream]) -> list[str]:
     of_the_pulse = {"bvp", "rr"} <= streams.keys() and streams["bvp"].device == streams["rr"].device
     electric = ["ecg"] if of_the_pulse else ["ecg", "rr"]
     return [name for name in electric if name in streams] or ["bvp"] * ("bvp" in streams)
+
+
+def summary_channels(streams: Mapping[str, Stream]) -> list[str]:
+    """Those that only sum up another signal, so that their gaps are no loss."""
+    return [MIC_LEVEL, *DEVICE_RATES, *["rr"] * (heart_channels(streams) == ["bvp"])]
 
 
 def is_wrist_alone(streams: Mapping[str, Stream]) -> bool:

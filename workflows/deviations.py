@@ -10,7 +10,7 @@ from typing import Any
 from study.consent import permission_for
 from study.events import Event, Step, hand_is_in
 from study.session.reader import Session
-from study.signals import SUMMARY_CHANNELS, Span
+from study.signals import Span, summary_channels
 
 ENOUGH_COVERAGE = 0.9
 Coverage = list[tuple[Step, dict[str, float]]]
@@ -60,13 +60,13 @@ class Deviation:
 
 def coverage(session: Session) -> Coverage:
     """For each step, the share of it that each signal has. Audio counts only where it is stored."""
-    streams = session.streams()
-    names = [name for name, stream in streams.items() if stream.channel not in SUMMARY_CHANNELS]
+    summaries = summary_channels(streams := session.streams())
+    names = [name for name, stream in streams.items() if stream.channel not in summaries]
     # A signal that never arrived has no stream, and is the one that most needs to be listed.
     promised = [
         c for event in session.events() if event.kind == "link" for c in event.details["channels"]
     ]
-    names += [c for c in dict.fromkeys(promised) if c not in (*streams, *SUMMARY_CHANNELS)]
+    names += [c for c in dict.fromkeys(promised) if c not in (*streams, *summaries)]
     permissions = session.permissions()
     names = [name for name in names if permission_for(name) in permissions]
     silences = _stalls(session, silent_only=True)

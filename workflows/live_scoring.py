@@ -21,7 +21,7 @@ from study.live import LiveSession
 from study.scores import Score, Verdict, Vitals
 from study.session.reader import Session
 from study.session.writer import Row
-from study.signals import heart_channels
+from study.signals import summary_channels
 from workflows.score import model_event, model_for
 
 # A score waits this long for packets that are on their way, before it is given without them.
@@ -107,7 +107,7 @@ class LiveScorer:
         step = step_under_way(session.steps())
         speaking = step.spoken if step else not session.guided
         names = session.streams().keys() & self._channels.union(["audio"] * speaking)
-        names -= {"rr"} - set(heart_channels(session.streams()))  # a wristband's come seldom
+        names -= set(summary_channels(session.streams()))  # they may be slow to come
         arrived_s = min((session.extent(name)[1] for name in names), default=now_s)
         return min(now_s, max(arrived_s, now_s - _PATIENCE_S))
 

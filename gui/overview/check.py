@@ -52,7 +52,9 @@ class ManipulationCheck(LazyPanel):
         self._pages.setCurrentWidget(self._results if check.tasks else self._empty)
 
     def _cells(self, task: Task) -> list[str]:
-        return [task.title, *(_brief(task.effects.get(m), UNITS[m]) for m in self._measures)]
+        """With a fourth measure there is no room for g, which is given below."""
+        effects = ((task.effects.get(measure), UNITS[measure]) for measure in self._measures)
+        return [task.title, *(_brief(*effect, with_g=not self._has_sweat) for effect in effects)]
 
     def _show_task(self, task: Task | None) -> None:
         lines = [f"{task.title}, with 95% intervals:"] if task else []
@@ -61,11 +63,13 @@ class ManipulationCheck(LazyPanel):
         self._task.setText("\n".join(lines))
 
 
-def _brief(effect: Effect | None, unit: str) -> str:
+def _brief(effect: Effect | None, unit: str, *, with_g: bool) -> str:
     if effect is None:
         return "No data"
     parts = [f"{wording.number(effect.mean, 1, '+')} {unit}", f"n = {len(effect.changes)}"]
-    parts[1:1] = [f"g = {wording.number(effect.hedges_g, 2)}"] * (effect.hedges_g is not None)
+    parts[1:1] = [f"g = {wording.number(effect.hedges_g, 2)}"] * (
+        with_g and effect.hedges_g is not None
+    )
     return f"{wording.verdict(effect)}:  {',  '.join(parts)}"
 
 

@@ -25,7 +25,7 @@ from gui.review.side import marks_of
 from study.recording import SAME_BEAT_S, Recording
 from study.scores import SCORE_INTERVAL_S, Score
 from study.session.corrected import CorrectedSession
-from study.signals import MIC_LEVEL, SUMMARY_CHANNELS, Span, heart_channels
+from study.signals import MIC_LEVEL, Span, heart_channels, summary_channels
 
 MOST_LANES = 8
 _ORDER = list(TITLES)
@@ -34,8 +34,7 @@ _WORK_SLICE_S = 0.03
 
 def lane_names(session: Recording) -> list[str]:
     streams = session.streams()
-    hearts = heart_channels(streams)
-    hidden = [*SUMMARY_CHANNELS, *["rr"] * (hearts == ["bvp"])] if hearts else [MIC_LEVEL]
+    hidden = summary_channels(streams) if heart_channels(streams) else [MIC_LEVEL]
     return sorted(
         (name for name in streams if streams[name].channel not in hidden),
         key=lambda name: [*_ORDER, streams[name].channel].index(streams[name].channel),

@@ -18,7 +18,7 @@ from workflows.wording import counted
 
 SELF_REPORT, HEART_RATE, PREDICTED = "Self-report", "Heart rate", "Predicted stress"
 SWEAT = "Skin responses"
-UNITS = {SELF_REPORT: "points", HEART_RATE: "bpm", SWEAT: "a minute", PREDICTED: "points"}
+UNITS = {SELF_REPORT: "points", HEART_RATE: "bpm", SWEAT: "per min", PREDICTED: "points"}
 
 # A figure of one step, which may draw on the rests of its visit.
 Measure = Callable[[StepFigures, list[StepFigures]], float | None]

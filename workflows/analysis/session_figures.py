@@ -8,7 +8,7 @@ from statistics import fmean
 from study.events import EXCLUDED
 from study.scores import SCORE_INTERVAL_S
 from study.session.corrected import CorrectedSession
-from study.signals import SUMMARY_CHANNELS, is_wrist_alone
+from study.signals import is_wrist_alone, summary_channels
 from workflows.analysis import cache, series
 from workflows.analysis.device_rate import goes_by_device
 from workflows.analysis.records import SessionFigures, StepFigures
@@ -62,7 +62,8 @@ def _quality(session: CorrectedSession, heart_rates: list[tuple[float, float]]) 
 
 def _coverage(session: CorrectedSession, steps: list[StepFigures]) -> dict[str, float]:
     if not steps and (end_s := session.end_s()):
-        names = (n for n, s in session.streams().items() if s.channel not in SUMMARY_CHANNELS)
+        summaries = summary_channels(streams := session.streams())
+        names = (name for name, stream in streams.items() if stream.channel not in summaries)
         return {name: round(session.covered_s(name, 0, end_s) / end_s, 3) for name in names}
     shares, lengths_s = defaultdict[str, list[float]](list), defaultdict[str, list[float]](list)
     for step, figures in zip(session.steps(), steps, strict=True):

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import psutil
@@ -12,6 +13,7 @@ from study.session.corrected import CorrectedSession
 from study.session.corrections import BeatFix, ExcludedAttempt, ExcludedStretch, log_correction
 from tests.sessions import saved_session, step_events
 from tests.signals import breathing_heart, intervals_of, signal_of
+from tests.wrists import wrist
 from workflows.analysis import cache
 from workflows.analysis.figures import figures_of
 from workflows.analysis.session_figures import session_figures
@@ -133,3 +135,19 @@ def test_a_device_s_own_rate_serves_only_where_there_are_no_beats(study):
     found = figures(saved_session(study, "P01", own, few_beats, events=events))
     assert found.steps[1].heart_rate_bpm is None
     assert found.quality == pytest.approx(0.25, abs=0.03)
+
+
+def test_a_wristband_s_steps_have_its_pulse_rate_and_its_skin(study, shared):
+    band = wrist(shared, "stroop-interview/S12")
+    signals = {name: band.read(name, 1200, 1490) for name in ("bvp", "eda", "temp", "rr")}
+    moved = (replace(signal, times_s=signal.times_s - 1200) for signal in signals.values())
+    found = figures(saved_session(study, "P01", *moved, events=STEPS, protocol_name="test"))
+    rest, maths, *_ = found.steps
+    rr, eda, temp = (signals[name].between(1200, 1320).values for name in ("rr", "eda", "temp"))
+    assert rest.heart_rate_bpm == pytest.approx(60_000 / rr.mean(), abs=2)
+    assert (rest.conductance_us, rest.temperature_c) == pytest.approx(
+        (eda.mean(), temp.mean()), 0.03
+    )
+    assert maths.conductance_change_us == pytest.approx(maths.conductance_us - rest.conductance_us)
+    assert maths.responses_change_per_min > 1
+    assert found.coverage.keys() == {"bvp", "eda", "temp"}
