@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import Base64Bytes, BaseModel, Field, PlainSerializer, PlainValidator, model_validator
+from pydantic import Base64Bytes, BaseModel, Field, PlainSerializer, PlainValidator, field_validator
 
 from processing.features.wave_layout import WIDTH
 from processing.networks import load_network
@@ -96,15 +96,16 @@ class Network(BaseModel):
     kind: Literal["network"] = "network"
     onnx: Base64Bytes = Field(repr=False)
 
-    @model_validator(mode="after")
-    def _runs(self) -> Self:
-        network = _loaded(self.onnx)
+    @field_validator("onnx")
+    @classmethod
+    def _runs(cls, onnx: bytes) -> bytes:
+        network = _loaded(onnx)
         ends = [end.name for end in network.get_outputs()], network.get_inputs()[0].shape[1:]
         if ends != (list(OUTPUTS), [WIDTH]):
             raise ValueError("its network is not one of Stresslab’s")
-        if not np.isfinite(self.outputs(np.ones((1, WIDTH), np.float32))["prediction"]).all():
+        if not np.isfinite(network.run(None, {"rows": np.ones((1, WIDTH), np.float32)})[0]).all():
             raise ValueError("its network is damaged")
-        return self
+        return onnx
 
     def outputs(self, waves: Samples) -> Mapping[str, Floats]:
         found = _loaded(self.onnx).run(OUTPUTS, {"rows": waves})

@@ -108,6 +108,7 @@ def test_score_takes_several_files_and_names_each_as_given(stresslab, shared):
         "reason",
         "body",
         "voice",
+        "wrist",
     ]
     at = {(row["recording"], float(row["time_s"])): row for row in rows}
     assert at[names[0], 55]["reason"] == "warming up"
@@ -120,7 +121,7 @@ def test_one_bad_file_does_not_cost_the_others_and_a_formula_stays_a_path(stress
     (tmp_path / "=1+1.csv").write_text("rr_ms\n800\n")
     done = stresslab("score", "gone.edf", "=1+1.csv", cwd=tmp_path)
     assert done.returncode == 1 and "gone.edf" in done.stderr
-    assert done.stdout.splitlines()[1:] == ["./=1+1.csv,0.8,,,,warming up,,"]
+    assert done.stdout.splitlines()[1:] == ["./=1+1.csv,0.8,,,,warming up,,,"]
 
 
 @pytest.mark.parametrize(

@@ -44,6 +44,7 @@ def test_on_one_screen_a_clip_waits_for_the_participant_and_a_fault_for_the_supe
     assert not isinstance(user.display, Media)
     user.press("space")
     user.until(lambda: user.running.participant_view.stage.player.image and user.engine.run.running)
+    user.until(lambda: logged(path, "stimulus_damaged"))
     clip.write_text("The drive has gone.")
     user.wait(2.5)
     user.until(lambda: "supervisor" in user.engine.paused_by)

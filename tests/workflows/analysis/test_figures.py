@@ -139,15 +139,19 @@ def test_a_device_s_own_rate_serves_only_where_there_are_no_beats(study):
 
 def test_a_wristband_s_steps_have_its_pulse_rate_and_its_skin(study, shared):
     band = wrist(shared, "stroop-interview/S12")
-    signals = {name: band.read(name, 1200, 1490) for name in ("bvp", "eda", "temp", "rr")}
-    moved = (replace(signal, times_s=signal.times_s - 1200) for signal in signals.values())
+    # Here the band’s own intervals cover most beats, and so can serve as the reference.
+    signals = {name: band.read(name, 560, 850) for name in ("bvp", "eda", "temp", "rr")}
+    moved = (replace(signal, times_s=signal.times_s - 560) for signal in signals.values())
     found = figures(saved_session(study, "P01", *moved, events=STEPS, protocol_name="test"))
     rest, maths, *_ = found.steps
-    rr, eda, temp = (signals[name].between(1200, 1320).values for name in ("rr", "eda", "temp"))
+    rr, eda, temp = (signals[name].between(560, 680).values for name in ("rr", "eda", "temp"))
     assert rest.heart_rate_bpm == pytest.approx(60_000 / rr.mean(), abs=2)
     assert (rest.conductance_us, rest.temperature_c) == pytest.approx(
         (eda.mean(), temp.mean()), 0.03
     )
     assert maths.conductance_change_us == pytest.approx(maths.conductance_us - rest.conductance_us)
-    assert maths.responses_change_per_min > 1
+    assert rest.responses_per_min > 1
+    assert maths.responses_change_per_min == pytest.approx(
+        maths.responses_per_min - rest.responses_per_min, abs=0.011
+    )
     assert found.coverage.keys() == {"bvp", "eda", "temp"}

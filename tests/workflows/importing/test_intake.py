@@ -157,7 +157,9 @@ def test_a_name_never_enters_the_study_and_a_refused_voice_is_not_taken(study, t
     consent = new_consent("2", ["physiology"])
     written(tmp_path / "in" / "labels.csv", "ID,file\nFirstname Lastname,Firstname Lastname.csv")
     ecg = written(tmp_path / "in" / "Firstname Lastname.csv", ECG)
-    done = imported(study, ecg, shared / "data" / "dialogues" / "dev00.flac", consent=consent)
+    voice = tmp_path / "voice.flac"  # codes are given in the order of the paths
+    voice.write_bytes((shared / "data" / "dialogues" / "dev00.flac").read_bytes())
+    done = imported(study, ecg, voice, consent=consent)
     assert study.codes() == ["I01"]
     assert "has not agreed to voice" in done.problems[0]
     assert not any(b"Lastname" in f.read_bytes() for f in study.folder.rglob("*.*"))
