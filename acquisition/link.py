@@ -1,4 +1,4 @@
-"""The line between the recorder and those who send it rows: the conductor and the scorer."""
+"""The line between the recorder and those who send it rows: conductor, scorer and field link."""
 
 import os
 import queue
@@ -15,8 +15,9 @@ from typing import Literal
 
 from study.live import LiveSession
 from study.session.writer import Row
+from study.signals import Chunk
 
-Peer = Literal["conductor", "scorer"]
+Peer = Literal["conductor", "scorer", "link"]
 
 
 def address_of(live: LiveSession) -> str:
@@ -37,6 +38,7 @@ class Hello:
 class Save:
     number: int
     rows: Sequence[Row]
+    chunks: Sequence[Chunk] = ()
     resent: bool = False  # so it may have been saved by a recorder that died before saying so
 
 
@@ -76,7 +78,7 @@ class Ended:
 
 @dataclass(frozen=True)
 class HungUp:
-    """Never sent: a line gives it when the other end has closed or died."""
+    """A line gives it last, when the other end has hung up or died."""
 
 
 Message = Hello | Save | Advance | Finish | Status | Ended | HungUp
@@ -94,17 +96,18 @@ class Line:
     def send(self, message: Message) -> None:
         self._outbox.put(message)
 
-    def flush(self) -> None:
-        """Wait a moment for what is queued to go out. Nothing can be sent afterwards."""
+    def hang_up(self) -> None:
+        """Waits a moment for what is queued to go out. Nothing can be sent afterwards."""
+        self._outbox.put(HungUp())
         self._outbox.put(None)
         self._sender.join(1)
 
     def listen(self, on_message: Callable[[Message], None]) -> None:
         """Blocks until the other end hangs up."""
         with suppress(EOFError, OSError):
-            while True:
-                on_message(self._connection.recv())
-        self.flush()
+            for message in iter(self._connection.recv, HungUp()):
+                on_message(message)
+        self.hang_up()
         self._connection.close()
         on_message(HungUp())
 
@@ -136,9 +139,9 @@ class RecorderLink:
     def connected(self) -> bool:
         return self._line is not None
 
-    def save(self, rows: Sequence[Row]) -> None:
+    def save(self, rows: Sequence[Row], chunks: Sequence[Chunk] = ()) -> None:
         self._sent += 1
-        self.unsaved.append(Save(self._sent, rows))
+        self.unsaved.append(Save(self._sent, rows, chunks))
         if self._line:
             self._line.send(self.unsaved[-1])
 
@@ -157,7 +160,7 @@ class RecorderLink:
     def close(self) -> None:
         self._closed.set()
         if self._line:
-            self._line.flush()
+            self._line.hang_up()
 
     def _keep_calling(self, address: str, key: str) -> None:
         while not self._closed.wait(0.02):

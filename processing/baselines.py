@@ -61,5 +61,7 @@ def rests_before(
     else:
         # One that was ended early serves; one that was broken off to start over does not.
         steps = (s for s in recording.steps() if s.outcome in ("completed", "skipped"))
-        rests = [Rest(tuple(step.stretches(math.inf))) for step in steps if step.baseline == role]
+        wanted = "silent" if recording.has_open_microphone() else role
+        rests = [Rest(tuple(s.stretches(math.inf))) for s in steps if s.baseline == wanted]
+        rests.sort(key=lambda rest: rest.end_s)  # in the field, one may be logged late
     return [rest for rest in reversed(rests) if rest.end_s <= time_s]

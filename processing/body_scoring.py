@@ -111,11 +111,16 @@ class BodyScorer:
             found.append(self._resting_values[key])
             if suffices(names, found[-1]):
                 return found[-1]
+        if borrowed := self._recording.borrowed_baseline():
+            return np.array([borrowed.features.get(name, np.nan) for name in names])
         return found[0] if found else np.full(len(names), np.nan)
 
     def baseline_at(self, time_s: float) -> Intervals | None:
-        """The latest usable baseline that has ended by this time."""
-        return next(filter(None, map(self._baseline, self._rests(time_s))), None)
+        """The latest usable baseline that has ended by this time, or else a borrowed one."""
+        own = next(filter(None, map(self._baseline, self._rests(time_s))), None)
+        if not own and (borrowed := self._recording.borrowed_baseline()) and borrowed.intervals:
+            return Intervals(*np.array(borrowed.intervals, float))
+        return own
 
     def _withheld(self, time_s: float) -> Reason | None:
         self._drop_cache_before(time_s - _REMEMBERED_S)
@@ -167,7 +172,8 @@ class BodyScorer:
         return Reason.NO_PULSE if "pulse" in modalities and window.pulse else None
 
     def _why_no_baseline(self, time_s: float) -> Reason:
-        return Reason.POOR_BASELINE if self._rests(time_s) else Reason.NO_BASELINE
+        tried = self._rests(time_s) or self._recording.borrowed_baseline()
+        return Reason.POOR_BASELINE if tried else Reason.NO_BASELINE
 
     def _rests(self, time_s: float) -> list[Rest]:
         return rests_before(self._recording, time_s, "silent", self._stated)

@@ -43,7 +43,9 @@ class Scorer:
 
     def _utterances(self, time_s: float) -> list[Score]:
         model, recording = self._models.voice, self._recording
-        if model.relative and not rests_before(recording, time_s, "speaking", self._stated):
+        rests = rests_before(recording, time_s, "speaking", self._stated)
+        borrowed = recording.borrowed_baseline()
+        if model.relative and not (rests or (borrowed and borrowed.voice)):
             tasks = (
                 s for s in recording.steps() if s.spoken and not s.baseline and s.start_s < time_s
             )

@@ -126,6 +126,10 @@ class VoiceScorer:
             inside = [s for s in around if start_s <= s.middle_s < rest.end_s]
             if (baseline := baseline_of([s.measures for s in inside])) is not None:
                 return baseline
+        if (borrowed := self._recording.borrowed_baseline()) and borrowed.voice:
+            names = voice.utterance_names(self._weights)
+            if borrowed.voice.keys() & names:
+                return np.array([borrowed.voice.get(name, np.nan) for name in names])
         return None
 
     def spoken(self, since_s: float, until_s: float) -> list[Spoken]:
@@ -144,9 +148,9 @@ class VoiceScorer:
         """Where it is the participant who speaks."""
         if "audio" not in self._recording.streams():
             return []
-        if self._recording.guided:
+        if not self._recording.has_open_microphone():
             steps = (step for step in self._recording.steps() if step.spoken)
-            spans = [(step.start_s, step.end_s or math.inf) for step in steps]
+            spans = sorted((step.start_s, step.end_s or math.inf) for step in steps)
         else:
             pieces = range(int(max(0, from_s) // _PIECE_S), int(to_s // _PIECE_S) + 2)
             # No utterance may run on from the baseline into what is compared with it.

@@ -69,7 +69,7 @@ def audio_in(path: Path) -> list[Audio]:
                 session.header.participant,
             )
             for step, start_s, end_s in (
-                spans if session.guided or steps else [(None, first_s, last_s)]
+                [(None, first_s, last_s)] if session.has_open_microphone() and not steps else spans
             )
             if session.covered_s("audio", start_s, end_s) >= _SHORTEST_AUDIO_S
         ]

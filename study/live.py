@@ -33,6 +33,8 @@ class Ticket(BaseModel):
     model_file: Path | None = None
     publish_to_lsl: bool = False
     alone_limit_s: float = 0.0  # how long the recorder goes on with no conductor
+    baseline_s: float = 0.0  # in the field: how long a baseline lasts,
+    baseline_from: str = ""  # or the name of the earlier session that lends one
     address: Secret = Field(default_factory=lambda: secrets.token_hex(8))
     key: Secret = Field(default_factory=secrets.token_hex)
 
@@ -40,7 +42,7 @@ class Ticket(BaseModel):
 def recording_folder(study: Study) -> Path:
     """A network or a sync program can corrupt a database that is open, so those record locally."""
     remote = study.settings.record_locally or is_remote(study.folder)
-    return _local_folder(study) if remote else study.folder
+    return local_folder(study) if remote else study.folder
 
 
 def unfinished(study: Study) -> list["LiveSession"]:
@@ -48,11 +50,12 @@ def unfinished(study: Study) -> list["LiveSession"]:
         tickets = sorted(folder.glob(f"{pattern}/*.live/ticket.json"))
         return [LiveSession(study.folder, ticket.parent.with_suffix("")) for ticket in tickets]
 
-    away = [live for live in found(_local_folder(study), "*/*") if live.belongs_to_its_study()]
+    away = [live for live in found(local_folder(study), "*/*") if live.belongs_to_its_study()]
     return found(study.folder, "*") + away
 
 
-def _local_folder(study: Study) -> Path:
+def local_folder(study: Study) -> Path:
+    """This computer's own place for the study."""
     return (
         platformdirs.user_data_path("stresslab", appauthor=False) / "recording" / study.settings.id
     )
@@ -60,6 +63,15 @@ def _local_folder(study: Study) -> Path:
 
 def live_folder(session: Path) -> Path:
     return session.with_name(f"{session.name}.live")
+
+
+def try_lock(file: Path, wait_s: float) -> FileLock | None:
+    """None if another has it. The system frees it when its holder dies."""
+    lock = FileLock(file, thread_local=False)
+    with suppress(Timeout):
+        lock.acquire(wait_s)
+        return lock
+    return None
 
 
 class LiveSession:
@@ -129,12 +141,7 @@ class LiveSession:
         return read_document(self.folder / "ticket.json", Ticket)
 
     def take(self, role: Role, wait_s: float = 0) -> FileLock | None:
-        """None if another process has that role. The system frees it when its holder dies."""
-        lock = FileLock(self.folder / f"{role}.lock", thread_local=False)
-        with suppress(Timeout):
-            lock.acquire(wait_s)
-            return lock
-        return None
+        return try_lock(self.folder / f"{role}.lock", wait_s)
 
     def has(self, role: Role) -> bool:
         if not self.is_open:

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from study.events import Step
+from study.field import BorrowedBaseline
 from study.signals import Floats, Mask, Origin, Signal, Span, Stream
 
 SAME_BEAT_S = 0.1  # two times this close are one beat, however it was found
@@ -47,7 +48,9 @@ class Recording(ABC):
 
     path: Path
     started_at: datetime | None = None
-    guided = False  # whether it follows a protocol, whose steps then say where the baseline is
+    guided = (
+        False  # whether its steps say where the baseline is, as a protocol's and the field's do
+    )
 
     @abstractmethod
     def streams(self) -> Mapping[str, Stream]:
@@ -83,6 +86,13 @@ class Recording(ABC):
 
     def steps(self) -> list[Step]:
         return []
+
+    def has_open_microphone(self) -> bool:
+        """Whether speech may be anywhere in its audio, and not only in the steps that say so."""
+        return not self.guided
+
+    def borrowed_baseline(self) -> BorrowedBaseline | None:
+        return None
 
     def beat_fixes(self) -> BeatFixes:
         return BeatFixes(np.empty(0), np.empty(0))

@@ -112,7 +112,9 @@ def _summary(study: Study, session: CorrectedSession) -> SessionSummary:
     return SessionSummary(
         header.visit,
         session.started_at,
-        "Imported" if header.imported_as else header.protocol_name or "none",
+        "Imported"
+        if header.imported_as
+        else header.protocol_name or ("Field" if header.team else "none"),
         session.end_s(),
         session.finished,
         # A withdrawn permission hides the signals, but not whether they were real.

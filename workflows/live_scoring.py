@@ -1,14 +1,18 @@
 """The scorer: a process that follows the session file and sends its scores to the recorder."""
 
 import math
-import sys
 import time
-from contextlib import suppress
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from dataclasses import asdict
 from pathlib import Path
 
+from acquisition.hosting import serve
 from acquisition.link import Finish, RecorderLink
 from processing.baselines import WINDOW_S
 from processing.body_scoring import score_times
+from processing.borrowing import borrow_baseline
+from processing.features import voice
 from processing.features.body import channels_for
 from processing.learning.model import Estimator
 from processing.model_set import ModelSet
@@ -17,8 +21,10 @@ from processing.settling import CHECK_EVERY_S, STEADY_WINDOWS, steadiness
 from processing.vitals import vitals_at
 from study.errors import StresslabError
 from study.events import Event, step_under_way
+from study.field import BORROWED_BASELINE, LINK_DELAY_S, BorrowedBaseline
 from study.live import LiveSession
 from study.scores import Score, Verdict, Vitals
+from study.session.corrected import CorrectedSession
 from study.session.reader import Session
 from study.session.writer import Row
 from study.signals import summary_channels
@@ -31,28 +37,49 @@ _ALWAYS_READ = "ecg", "rr", "bvp", "eda", "temp", "acc"
 _RECORDER_WITHIN_S = 60.0
 
 
-def run_scorer(live: LiveSession) -> None:
+def run_scorer(arguments: Sequence[str]) -> bool:
     """Ends with the session, or when the recorder goes; the conductor then starts another."""
-    link, deadline = RecorderLink(live, "scorer"), time.monotonic() + _RECORDER_WITHIN_S
-    while link.status is None and live.is_open and time.monotonic() < deadline:
-        link.receive(wait_s=0.1)
-    if link.status is None:
-        return
+    live = LiveSession(*map(Path, arguments))
+    # The session may have been discarded before this had loaded.
+    with suppress(StresslabError, FileNotFoundError), closing(RecorderLink(live, "scorer")) as link:
+        deadline = time.monotonic() + _RECORDER_WITHIN_S
+        while link.status is None and live.is_open and time.monotonic() < deadline:
+            link.receive(wait_s=0.1)
+        if link.status and _follow(live, link):
+            link.send(Finish())
+    return True
+
+
+def _follow(live: LiveSession, link: RecorderLink) -> bool:
+    """Whether it scored to the session's end."""
+    ticket, final = live.ticket(), False
     with Session(live.path) as session:
         kept = any(event.kind == "model" for event in session.events())
-        model = model_for(session, None if kept else live.ticket().model_file)
+        models = model_for(session, None if kept else ticket.model_file)
         if not kept:
-            link.save([model_event(model)])
-        follower, final = LiveScorer(session, model), False
-        while link.connected and not final:
-            link.receive(wait_s=0.1)
+            lender = ticket.baseline_from and live.destination.with_name(ticket.baseline_from)
+            link.save([model_event(models), *([_borrowing(lender, models)] if lender else [])])
+        if session.header.team:  # loading it at the first message would hold up everyone's scores
+            with suppress(StresslabError):
+                voice.functional_names()
+        while link.connected and link.unsaved and ticket.baseline_from:
+            link.receive(wait_s=1)
+        follower = LiveScorer(session, models)
+        while link.connected and link.status and not final:
+            link.receive(wait_s=1)
             status = link.status
             final = status.final
             while rows := follower.update(status.saved_until_s, final=final):
                 link.save(rows)
-    if final:
-        link.send(Finish())
-    link.close()
+    return final
+
+
+def _borrowing(lender: Path, models: ModelSet) -> Event:
+    """One that can no longer be read lends nothing, which shows as a poor baseline."""
+    borrowed = BorrowedBaseline(lender.name, [], {}, {})
+    with suppress(StresslabError), CorrectedSession(lender) as earlier:
+        borrowed = borrow_baseline(earlier.as_live(), models.voice.embedding)
+    return Event(0, BORROWED_BASELINE, asdict(borrowed))
 
 
 class LiveScorer:
@@ -69,6 +96,9 @@ class LiveScorer:
         self._sound_until_s = 0.0  # no row has arrived that could change a score up to here
         self._vitals_s = self._steadiness_s = -math.inf
         self._chunks_seen = self._events_seen = 0
+        self._is_linked = session.header.is_linked
+        # In the field a step is logged whole, and changes no score before its end.
+        self._telling = "step_end" if session.header.team else "step_"
         if self._given:  # a scorer before this one got this far
             self._note_arrivals()
             self._sound_until_s = self._vitals_s = max(self._given) - WINDOW_S
@@ -77,21 +107,26 @@ class LiveScorer:
         """New scores, those that late data has changed, and the vitals. Empty once caught up."""
         self._note_arrivals()
         rows: list[Row] = []
-        for time_s in score_times(self._sound_until_s, now_s if final else self._ready_s(now_s)):
+        ready_s = self._ready_s(now_s)
+        for time_s in score_times(self._sound_until_s, now_s if final else ready_s):
             score, self._sound_until_s = self._scorer.score_at(time_s), time_s
             if self._given.get(time_s) != score:
                 self._given[time_s] = score
                 rows += [score, *self._vitals(time_s)]
             if len(rows) >= self._BATCH:
                 return rows
-        return [*rows, *self._steadiness(now_s), *self._vitals(now_s)]
+        return [
+            *rows,
+            *self._steadiness(now_s),
+            *self._vitals(ready_s if self._is_linked else now_s),
+        ]
 
     def _note_arrivals(self) -> None:
         self._chunks_seen, earliest_s = self._session.arrivals_after(self._chunks_seen)
         events = list(self._session.events())
         # A step that ends exactly at a score's time counts for it, whereas a sample there does not.
         steps_s = [
-            e.time_s - 1e-3 for e in events[self._events_seen :] if e.kind.startswith("step_")
+            e.time_s - 1e-3 for e in events[self._events_seen :] if e.kind.startswith(self._telling)
         ]
         self._events_seen = len(events)
         for part, channels in (
@@ -108,8 +143,12 @@ class LiveScorer:
         speaking = step.spoken if step else not session.guided
         names = session.streams().keys() & self._channels.union(["audio"] * speaking)
         names -= set(summary_channels(session.streams()))  # they may be slow to come
-        arrived_s = min((session.extent(name)[1] for name in names), default=now_s)
-        return min(now_s, max(arrived_s, now_s - _PATIENCE_S))
+        patience_s = _PATIENCE_S + LINK_DELAY_S * self._is_linked
+        ends_s = [session.extent(name)[1] for name in names]
+        newest_s = max(ends_s, default=now_s)
+        # A stream that has stopped is not waited for while others go on.
+        arrived_s = min((s for s in ends_s if s > newest_s - 2 * patience_s), default=now_s)
+        return min(now_s, max(arrived_s, now_s - patience_s))
 
     def _steadiness(self, now_s: float) -> list[Row]:
         """For the last whole window of a rest that waits for the body."""
@@ -140,7 +179,4 @@ class LiveScorer:
 
 
 if __name__ == "__main__":
-    with suppress(
-        StresslabError, FileNotFoundError
-    ):  # the session was discarded before this had loaded
-        run_scorer(LiveSession(*map(Path, sys.argv[1:])))
+    serve(run_scorer)

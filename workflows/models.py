@@ -98,8 +98,8 @@ def check_live_model(study: Study, devices: Sequence[str]) -> None:
     model = read_model(path)
     if why := retirement(study, path):
         raise StresslabError(f"{why} Choose another under Models.")
-    if any(split_spec(spec)[0] == "lsl" for spec in devices):
-        return  # a stream names its channels only once it is connected
+    if not devices or any(split_spec(spec)[0] == "lsl" for spec in devices):
+        return  # a stream, or the field link, names its channels only once it is connected
     channels: list[str] = []
     for sensor in open_sensors(devices, seed=0):
         channels += sensor.channels

@@ -20,10 +20,13 @@ def record(
     seconds: float | None,
     on_data: Callable[[Path], None],
     on_message: Callable[[str], None],
+    *,
+    relayed_to: str = "",
 ) -> None:
     """Until the seconds are recorded, every replay has ended, or Ctrl+C is pressed."""
     known = study.participant(code)
-    recording = RunningRecording(claim_session(study, known or Participant(code=code), devices))
+    live = claim_session(study, known or Participant(code=code), devices, relayed_to=relayed_to)
+    recording = RunningRecording(live)
     flowing, trouble = False, _Trouble(recording, on_message)
     try:
         clock = recording.wait_until_started()
@@ -37,7 +40,7 @@ def record(
                     flowing = True
                     on_data(recording.live.destination)
                     ends_s = min(session.extent(name)[0] for name in names) + (seconds or math.inf)
-                if not flowing and clock.now_s() > _FIRST_DATA_WITHIN_S:
+                if not (flowing or relayed_to) and clock.now_s() > _FIRST_DATA_WITHIN_S:
                     raise StresslabError(f"No data came in half a minute. {watch.last_message}")
     except KeyboardInterrupt:
         pass

@@ -1,9 +1,6 @@
 """Starting, following and ending a recording, and restarting its processes if they die."""
 
-import os
 import secrets
-import subprocess
-import sys
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -22,16 +19,17 @@ from study.folder import Study, check_disk
 from study.live import LiveSession, Ticket, recording_folder
 from study.participant import Participant
 from study.session.schema import Header
+from workflows.children import Child, Guest, Host
 from workflows.models import check_live_model
 
 ALONE_LIMIT_S = 15 * 60.0  # long enough to restart a window, or to come back from the stairs
 _LOW_DISK_BYTES = 500_000_000  # over an hour of speech and sensors
 _OVERDUE_S = 2.5
-_RESTART_EVERY_S = 1.0
 # Killing it loses what it holds in memory, so a slow disk gets this long to come back first.
 _HUNG_AFTER_S = 15.0
 _MOST_FAILED_STARTS = 3
 MEASURE_NOBODY = {"simulated", "replay"}
+CHILDREN = "acquisition.recorder", "workflows.live_scoring"
 
 
 def new_seed() -> int:
@@ -53,14 +51,19 @@ def claim_session(
     devices: Sequence[str],
     *,
     real_time: bool = True,
+    baseline_s: float = 0.0,
+    baseline_from: str = "",
     **header: Any,
 ) -> LiveSession:
-    """Check the disk and take the next visit. With no participant, the session is a rehearsal."""
+    """Check the disk and take the next visit. With no participant, the session is a rehearsal.
+
+    With no devices, its signals come over the field link.
+    """
     drivers = {split_spec(spec)[0] for spec in devices}
     if participant and (consent := participant.consent):
         devices = _consented(participant, devices)
         header |= {"consent_form": consent.form, "permissions": consent.permissions}
-    elif participant and drivers - MEASURE_NOBODY:
+    elif participant and (drivers - MEASURE_NOBODY or not drivers):
         raise NoConsentError(f"No consent is noted for {participant.code}; note it first.")
     check_live_model(study, devices)
     check_disks(study)
@@ -75,15 +78,17 @@ def claim_session(
         app_version=version("stresslab"),
         **{"seed": new_seed(), **header},
     )
-    rejoinable = facts.protocol_name and participant and real_time
+    rejoinable = (facts.protocol_name or facts.team) and participant and real_time
     ticket = Ticket(
         header=facts,
         study_folder=study.folder,
         real_time=real_time,
         music_file=study.settings.music_file,
         model_file=study.live_model_file,
-        publish_to_lsl=study.settings.publish_to_lsl,
+        publish_to_lsl=study.settings.publish_to_lsl and not facts.team,
         alone_limit_s=ALONE_LIMIT_S if rejoinable else 0,
+        baseline_s=baseline_s,
+        baseline_from=baseline_from,
     )
     return LiveSession.claim(study, path, ticket)
 
@@ -97,59 +102,32 @@ def _consented(person: Participant, devices: Sequence[str]) -> list[str]:
             return {"voice"}
         return {"physiology", "voice"} if driver in MEASURE_NOBODY else {"physiology"}
 
-    if not (kept := [spec for spec in devices if gives(spec) & person.permissions]):
+    kept = [spec for spec in devices if gives(spec) & person.permissions]
+    if person.has_withdrawn or (devices and not kept):
         raise StresslabError(
             f"{person.code} has not agreed to what these devices record; check their consent."
         )
     return kept
 
 
-class Child:
-    """A process in a session of its own, so that neither Ctrl+C nor a closed terminal ends it."""
-
-    def __init__(self, module: str, live: LiveSession) -> None:
-        self._command = [sys.executable, "-P", "-m", module, str(live.study_folder), str(live.path)]
-        self.process: subprocess.Popen[bytes] | None = None
-        self._started_at = -_RESTART_EVERY_S
-        self.failures = 0  # in a row, not counting kills
-
-    @property
-    def running(self) -> bool:
-        return self.process is not None and self.process.poll() is None
-
-    def start(self, *options: str) -> None:
-        """Does nothing if it runs, or has only just been tried."""
-        if self.running or time.monotonic() - self._started_at < _RESTART_EVERY_S:
-            return
-        self._started_at = time.monotonic()
-        self.failures = self.failures + 1 if self.process and self.process.returncode > 0 else 0
-        self.process = subprocess.Popen(
-            [*self._command, *options],
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])},
-            start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-        )
-
-    def end(self) -> None:
-        if self.process:
-            self.process.kill()
-            self.process.wait()
-
-
 class RunningRecording:
     """Nothing here blocks unless it is given time to wait, so a window can poll it."""
 
-    def __init__(self, live: LiveSession, *, closing: bool = False) -> None:
-        """Starts the session's recorder, or joins the one that runs. `closing` only ends it."""
+    def __init__(
+        self, live: LiveSession, *, closing: bool = False, hosts: Sequence[Host] = ()
+    ) -> None:
+        """Starts the session's recorder, or joins the one that runs. `closing` only ends it.
+
+        A team's sessions share `hosts`, one for each of CHILDREN.
+        """
         self.live, self.ticket = live, live.ticket()
         if (lock := live.take("conductor", wait_s=0.2)) is None:
             raise StresslabError(f"Another Stresslab is running {live.path.name}; use that one.")
         self._lock = lock
         self._link = RecorderLink(live, "conductor")
-        self.recorder = Child("acquisition.recorder", live)
-        self.scorer = Child("workflows.live_scoring", live)
+        paths = live.study_folder, live.path
+        guests: list[Child] = [Guest(host, *paths) for host in hosts]
+        self.recorder, self.scorer = guests or [Child(module, *paths) for module in CHILDREN]
         self.clock: Clock | None = None  # set once the recorder has answered
         self.ended: Ended | None = None
         self.finishing = False
@@ -218,9 +196,10 @@ class RunningRecording:
             )
         return None
 
-    def log(self, event: Event) -> None:
+    def log(self, *events: Event) -> None:
+        """They are saved together, with nothing between them."""
         self.sync_clock()
-        self._link.save([event])
+        self._link.save(events)
 
     def sync_clock(self) -> None:
         """Bring a recorder that does not run in real time up to this side's clock."""

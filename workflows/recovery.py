@@ -1,7 +1,8 @@
 """Sessions that were cut off: which there are, and ending them with all that was saved."""
 
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from study.errors import StresslabError
@@ -10,6 +11,7 @@ from study.folder import Study
 from study.live import LiveSession, unfinished
 from study.session.reader import Session
 from workflows.recording import RunningRecording
+from workflows.wording import counted
 
 _RESUMABLE_FOR = timedelta(hours=12)  # later than this, it is another visit
 
@@ -23,11 +25,27 @@ class CutOff:
     detail: str
     can_rejoin: bool = False
     must_rejoin: bool = False  # finishing would silence an alarm that may be needed
+    team: str = ""
 
 
 def abandoned(study: Study) -> list[LiveSession]:
     """Unfinished, with no window or command in charge of them."""
     return [live for live in unfinished(study) if not live.has("conductor")]
+
+
+def describe_all(lives: Sequence[LiveSession]) -> Iterator[CutOff]:
+    """A team is one offer."""
+    teams: dict[str, list[CutOff]] = {}
+    for cut_off in map(describe_cut_off, lives):
+        if cut_off.team:
+            teams.setdefault(cut_off.team, []).append(cut_off)
+        else:
+            yield cut_off
+    for members in teams.values():
+        first = max(members, key=lambda member: member.can_rejoin)
+        title = f"The watch of {counted(len(members), 'wearer')} was cut off"
+        waiting = " What their phones hold can come in only if you rejoin." * first.can_rejoin
+        yield replace(first, title=title, detail=first.detail + waiting)
 
 
 def describe_cut_off(live: LiveSession) -> CutOff:
@@ -51,7 +69,7 @@ def describe_cut_off(live: LiveSession) -> CutOff:
         if immersed := hand_is_in(session.events()) and recent:
             state = "If the hand is still in the water, take it out now. Then rejoin."
         armed = immersed and can_rejoin and live.has("recorder")
-        return CutOff(live, f"{title} was cut off{where}", state, can_rejoin, armed)
+        return CutOff(live, f"{title} was cut off{where}", state, can_rejoin, armed, header.team)
     return CutOff(live, f"{live.path.stem} was cut off", "It cannot be rejoined.")
 
 

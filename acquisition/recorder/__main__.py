@@ -3,13 +3,17 @@
 import argparse
 import signal
 import sqlite3
-import sys
 import threading
+import traceback
+from collections.abc import Sequence
+from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 
+from acquisition.hosting import serve
 from acquisition.libraries import lab_streaming_layer
 from acquisition.link import Ended
-from acquisition.recorder.loop import History, Recorder
+from acquisition.recorder.loop import INTERRUPTED, History, Recorder
 from acquisition.recorder.saver import Saver
 from acquisition.recorder.switchboard import Switchboard
 from acquisition.recorder.timekeeper import resume_time_s
@@ -21,34 +25,41 @@ from study.errors import StresslabError
 from study.events import Event
 from study.folder import Study
 from study.live import LiveSession, Ticket
+from study.session.linked import LinkedSession
 from study.session.reader import Session
 from study.session.salvage import repair
 from study.session.writer import Row, consolidate, create_session
 
 
-def main() -> None:
+def run_recorder(arguments: Sequence[str]) -> bool:
     parser = argparse.ArgumentParser()
     parser.add_argument("study", type=Path)
     parser.add_argument("session", type=Path)
     parser.add_argument("--origin", type=float, help="of the clock of a conductor that lives on")
     parser.add_argument("--closing", action="store_true", help="start no sensors")
-    options = parser.parse_args()
+    options = parser.parse_args(arguments)
     live = LiveSession(options.study, options.session)
     if not live.is_open or (lock := live.take("recorder", wait_s=2)) is None:
-        return
-    ticket = live.ticket()
-    switchboard = Switchboard(live)
-    try:
-        outcome = _run(live, ticket, switchboard, options.origin, options.closing)
-    except (StresslabError, OSError, sqlite3.Error) as error:
-        plain = isinstance(error, StresslabError)
-        message = (
-            str(error) if plain else f"{live.path} cannot be written ({error}); check its disk."
-        )
-        switchboard.close(Ended(message, failed=True), wait_s=5)
-        sys.exit(1)
-    switchboard.close(outcome, wait_s=1 if options.closing else 0)
-    del lock
+        return True
+    with ExitStack() as ending:
+        ending.callback(lock.release)
+        ticket, switchboard = live.ticket(), Switchboard(live)
+        try:
+            outcome = _run(live, ticket, switchboard, options.origin, options.closing)
+        except Exception as error:  # in a team's process, the others must go on
+            switchboard.close(Ended(_explained(error, live), failed=True), wait_s=5)
+            return False
+        switchboard.close(outcome, wait_s=1 if options.closing else 0)
+    return True
+
+
+def _explained(error: Exception, live: LiveSession) -> str:
+    if isinstance(error, StresslabError):
+        return str(error)
+    if isinstance(error, OSError | sqlite3.Error):
+        return f"{live.path} cannot be written ({error}); check its disk."
+    traceback.print_exception(error)
+    return f"The recorder failed unexpectedly ({error!r}); please report it."
 
 
 def _run(
@@ -70,10 +81,9 @@ def _run(
         saver = Saver(live.path)
         saver.rows.extend(opening)
         recorder = Recorder(ticket, clock, saver, switchboard, history)
-        signal.signal(signal.SIGTERM, lambda *_: setattr(recorder, "interrupted", True))
-        threading.Thread(target=_keep_awake, args=(ticket,), daemon=True).start()
+        _keep_awake(presenting=bool(ticket.header.protocol_name))
         recorder.record(sensors)
-        if recorder.interrupted:
+        if recorder.left_open:
             return None
         recorder.close_session()
         saver.close()
@@ -106,11 +116,12 @@ def _begin(live: LiveSession, ticket: Ticket) -> tuple[Clock, History, list[Sens
 def _resume(
     live: LiveSession, ticket: Ticket, origin_s: float | None, closing: bool
 ) -> tuple[Clock, History, list[Sensor], list[Row]]:
-    with Session(live.path) as session:
+    with LinkedSession(live.path) as session:
         events, streams = list(session.events()), dict(session.streams())
+        packages = {(package.sender, package.number) for package in session.packages()}
         end_s, last_segment = session.end_s(), session.clock_segments()[-1]
     lost = [Event(end_s, "conductor_lost")] if origin_s is None else []
-    history = History(events + lost, streams)
+    history = History(events + lost, streams, packages)
     if closing:
         return ManualClock(end_s), history, [], [*lost]
     sensors = _sensors(ticket, events)
@@ -136,13 +147,17 @@ def _sensors(ticket: Ticket, events: list[Event]) -> list[Sensor]:
     return sensors
 
 
-def _keep_awake(ticket: Ticket) -> None:
+@cache
+def _keep_awake(*, presenting: bool) -> None:
     """The system lifts the request when this process ends."""
-    from wakepy import keep
 
-    mode = keep.presenting if ticket.header.protocol_name else keep.running
-    with mode(on_fail="pass"):
-        threading.Event().wait()
+    def ask() -> None:
+        from wakepy import keep
+
+        with (keep.presenting if presenting else keep.running)(on_fail="pass"):
+            threading.Event().wait()
+
+    threading.Thread(target=ask, daemon=True).start()
 
 
 def _put_away(live: LiveSession) -> str | None:
@@ -165,4 +180,5 @@ def _put_away(live: LiveSession) -> str | None:
 
 
 if __name__ == "__main__":
-    main()
+    signal.signal(signal.SIGTERM, lambda *_: INTERRUPTED.set())
+    serve(run_recorder, INTERRUPTED.is_set)

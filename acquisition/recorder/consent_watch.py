@@ -1,7 +1,6 @@
 """Noticing a change of consent, from whichever window or command it comes."""
 
 import threading
-import time
 from contextlib import suppress
 
 from study.consent import Consent
@@ -19,11 +18,15 @@ class ConsentWatch:
     def __init__(self, ticket: Ticket) -> None:
         self._file = ticket.study_folder / f"sub-{ticket.header.participant}" / PARTICIPANT_FILE
         self.consent: Consent | None = None
+        self._stopping = threading.Event()
         if not ticket.header.rehearsal:
             threading.Thread(target=self._watch, daemon=True).start()
 
+    def stop(self) -> None:
+        self._stopping.set()
+
     def _watch(self) -> None:
-        while True:
+        while not self._stopping.is_set():
             with suppress(StresslabError):
                 self.consent = read_document(self._file, Participant).consent
-            time.sleep(_EVERY_S)
+            self._stopping.wait(_EVERY_S)

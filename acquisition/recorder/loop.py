@@ -3,9 +3,10 @@
 import json
 import math
 import os
+import threading
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from acquisition.link import Advance, Finish, Hello, HungUp, Message, Peer, Save, Status
 from acquisition.recorder.capture import Capture
@@ -20,15 +21,19 @@ from acquisition.sensor import Sensor
 from study.clock import Clock, ClockSegment, ManualClock, SystemClock, wall_time
 from study.consent import permission_for
 from study.events import Event, stalled_streams
+from study.field import MESSAGES_DEVICE, Package
 from study.live import Ticket
 from study.session.writer import NamedChunk, Row
-from study.signals import MIC_LEVEL, Stream
+from study.signals import MIC_LEVEL, Chunk, Stream
 
 _POLL_S = 0.02
 _COMMIT_S = 0.1
 _FIRST_CALL_WITHIN_S = 5.0
 _SCORER_PATIENCE_S = 15.0
 _LONE_ALARM_S = 60.0
+_IDLE_S = 0.5
+
+INTERRUPTED = threading.Event()  # set by a signal: save, and leave the sessions open
 
 
 @dataclass(frozen=True)
@@ -37,6 +42,7 @@ class History:
 
     events: Sequence[Event]
     streams: dict[str, Stream]
+    packages: set[tuple[str, int]] = field(default_factory=set)
 
 
 class Recorder:
@@ -59,36 +65,24 @@ class Recorder:
         self._end_s: float | None = None
         self._scorer_done = False
         self.finish: Finish | None = None
-        self.interrupted = False  # set by a signal: save, and leave the session open
+        self.left_open = False
+        self._delivered: list[Chunk] = []  # by the field link
 
     def record(self, sensors: Sequence[Sensor]) -> None:
         """Until it is told to finish, has been alone too long, or is interrupted."""
-        clock = self._clock
-        capture = Capture(sensors, clock, self._log, self._history.streams)
-        timekeeper = Timekeeper(ClockSegment(clock.now_s(), wall_time()), self._saver.rows.append)
-        if sensors:
-            self._watch_earlier_streams()
-            self._cues.resume_sounds()
-            if self._ticket.publish_to_lsl:
-                self._publisher = Publisher(self._ticket.address, clock)
-        while not (self.finish or self.interrupted or self._alone_too_long()):
-            self._receive()
-            if time.monotonic() > self._first_call_due:
-                self._lose_conductor()
+        capture = Capture(sensors, self._clock, self._log, self._history.streams)
+        try:
+            self._follow(capture, has_sensors=bool(sensors))
+            end_s = max(self._clock.now_s(), self._latest_event_s)
             capture.generate(self._cues.situation)
-            if sensors:
-                self._cues.tick(clock.now_s())
-            if isinstance(clock, SystemClock):
-                timekeeper.check(clock.now_s(), wall_time())
-            if time.monotonic() - self._committed_at >= _COMMIT_S - _POLL_S / 2:
-                self._commit(self._captured(capture))
-                self._watchdog.check(clock.now_s())
-        end_s = max(clock.now_s(), self._latest_event_s)
-        capture.generate(self._cues.situation)
-        self._commit(self._captured(capture))
-        self._cues.close()
-        capture.stop()
-        self._end_s = None if self.interrupted else end_s
+            self._commit(self._captured(capture))
+        finally:
+            self._cues.close()
+            capture.stop()
+            self._consent_watch.stop()
+        # Phones may still hold packages, which can land only in a session that is open.
+        self.left_open = INTERRUPTED.is_set() or bool(self._ticket.header.team and not self.finish)
+        self._end_s = None if self.left_open else end_s
         self._commit(self._captured(capture))
 
     def close_session(self) -> None:
@@ -105,8 +99,33 @@ class Recorder:
         self._saver.rows.append(Event(self._end_s, "recording_end"))
         self._save_everything()
 
+    def _follow(self, capture: Capture, *, has_sensors: bool) -> None:
+        clock = self._clock
+        timekeeper = Timekeeper(ClockSegment(clock.now_s(), wall_time()), self._saver.rows.append)
+        poll_s, commit_s = _POLL_S, _COMMIT_S
+        if self._ticket.header.team:  # its recorders share a process, and have no cue to time
+            poll_s, commit_s = (_COMMIT_S, _COMMIT_S) if has_sensors else (_IDLE_S, 0)
+        if has_sensors:
+            self._watch_earlier_streams()
+            self._cues.resume_sounds()
+            if self._ticket.publish_to_lsl:
+                self._publisher = Publisher(self._ticket.address, clock)
+        while not (self.finish or INTERRUPTED.is_set() or self._alone_too_long()):
+            self._receive(poll_s)
+            if time.monotonic() > self._first_call_due:
+                self._lose_conductor()
+            capture.generate(self._cues.situation)
+            if has_sensors:
+                self._cues.tick(clock.now_s())
+            if isinstance(clock, SystemClock):
+                timekeeper.check(clock.now_s(), wall_time())
+            if time.monotonic() - self._committed_at >= commit_s - poll_s / 2:
+                self._commit(self._captured(capture))
+                self._watchdog.check(clock.now_s())
+
     def _expects_scores(self) -> bool:
-        return not self._scorer_done and bool(self._switchboard.callers)
+        has = self._switchboard.has
+        return not self._scorer_done and (has("conductor") or has("scorer"))
 
     def _save_everything(self) -> None:
         while not self._commit([]) or self._saver.rows:
@@ -115,7 +134,7 @@ class Recorder:
     def _watch_earlier_streams(self) -> None:
         stalled = stalled_streams(self._history.events)
         for name, stream in self._history.streams.items():
-            if stream.origin == "measured":
+            if stream.origin == "measured" and not stream.device.startswith(MESSAGES_DEVICE):
                 source = name.replace(MIC_LEVEL, "audio")
                 self._watchdog.expect(source, self._clock.now_s(), stalled=source in stalled)
 
@@ -127,9 +146,9 @@ class Recorder:
         owes_alarm = alarm_at_s is not None and self._clock.now_s() < alarm_at_s + _LONE_ALARM_S
         return time.monotonic() >= self._leaves_at and not owes_alarm
 
-    def _receive(self) -> bool:
+    def _receive(self, wait_s: float = _POLL_S) -> bool:
         """Handle one message, if one comes soon."""
-        if received := self._switchboard.receive(_POLL_S):
+        if received := self._switchboard.receive(wait_s):
             self._handle(*received)
         return received is not None
 
@@ -137,6 +156,8 @@ class Recorder:
         match peer, message:
             case "conductor", Hello():
                 self._leaves_at = self._first_call_due = math.inf
+            case "link", Save(rows=[Package() as package, *_]):
+                self._take_package(package, message)
             case _, Save():
                 for row in message.rows:
                     if not (message.resent and _identity(row) in self._already_saved):
@@ -149,6 +170,16 @@ class Recorder:
                 self._scorer_done = True
             case "conductor", HungUp() if not (self.finish or self._switchboard.has(peer)):
                 self._lose_conductor()
+
+    def _take_package(self, package: Package, save: Save) -> None:
+        """The link acknowledges only what it then finds in the file, so one may be passed over."""
+        key, known = (package.sender, package.number), self._history.packages
+        needs = {permission_for(chunk.stream.channel) for chunk in save.chunks}
+        if key not in known and self._end_s is None and needs <= self._cues.permissions:
+            known.add(key)
+            self._delivered += save.chunks
+            for row in save.rows:
+                self._accept(row)
 
     def _lose_conductor(self) -> None:
         self._accept(Event(self._clock.now_s(), "conductor_lost"))
@@ -197,6 +228,8 @@ class Recorder:
                 named += [(capture.name_of(part, like="audio"), part) for part in parts]
             else:
                 named.append((name, chunk))
+        named += [(capture.name_of(chunk), chunk) for chunk in self._delivered]
+        self._delivered = []
         return named
 
 

@@ -1,4 +1,4 @@
-"""Taking calls from the conductor and the scorer, either of which may die and call again."""
+"""Taking calls from the conductor, the scorer and the field link, which may die and call again."""
 
 import os
 import queue
@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from multiprocessing import AuthenticationError
-from multiprocessing.connection import Listener
+from multiprocessing.connection import Client, Listener
 from pathlib import Path
 
 from acquisition.link import Hello, HungUp, Line, Message, Peer, Save, address_of
@@ -31,6 +31,7 @@ class Switchboard:
         self._listener = Listener(address_of(live), backlog=8, authkey=live.ticket().key.encode())
         self._inbox: queue.SimpleQueue[tuple[Line, Message]] = queue.SimpleQueue()
         self._closed = False
+        self._lines: set[Line] = set()  # with those whose Hello has not been taken yet
         self.callers: dict[Line, Caller] = {}
         threading.Thread(target=self._accept_all, daemon=True).start()
 
@@ -58,18 +59,24 @@ class Switchboard:
         while not self.has("conductor") and time.monotonic() < deadline:
             self.receive(0.02)
         self._closed = True
+        with suppress(OSError):
+            Client(self._listener.address).close()  # which wakes the thread that waits for calls
         self._listener.close()
-        for line in self.callers:
-            if last_word:
+        for line in list(self._lines):
+            if last_word and line in self.callers:
                 line.send(last_word)
-            line.flush()
+            line.hang_up()
 
     def _accept_all(self) -> None:
         while not self._closed:
             with suppress(OSError, EOFError, AuthenticationError):
-                line = Line(self._listener.accept())
+                self._lines.add(line := Line(self._listener.accept()))
+                if self._closed:
+                    line.hang_up()
                 on_message = partial(self._pass_on, line)
                 threading.Thread(target=line.listen, args=(on_message,), daemon=True).start()
 
     def _pass_on(self, line: Line, message: Message) -> None:
+        if isinstance(message, HungUp):
+            self._lines.discard(line)
         self._inbox.put((line, message))

@@ -3,6 +3,7 @@
 import asyncio
 from abc import abstractmethod
 from contextlib import suppress
+from dataclasses import dataclass
 
 from bleak import BleakClient
 
@@ -15,10 +16,24 @@ _SCAN_S = 5.0
 _COMPARE_S = 1.0
 
 
+@dataclass(frozen=True)
+class Recipe:
+    """How a phone's browser starts a sensor, so that it can pass on the packets unread."""
+
+    name_prefix: str  # if empty, the sensor is found by its service
+    service: str
+    data: str  # the characteristic whose notifications the decoder reads
+    control: str = ""  # the one that is written to
+    control_answers: bool = False  # and must first be subscribed to
+    start: tuple[bytes, ...] = ()
+    stop: tuple[bytes, ...] = ()
+
+
 class BleSensor(LinkedSensor):
     """Subclasses say what to send. All of it runs on this sensor's own thread and event loop."""
 
     advertised_name: str  # how the device's name begins
+    recipe: Recipe | None = None
 
     @classmethod
     def recognises(cls, advert: Advert) -> bool:
@@ -81,7 +96,7 @@ class BleSensor(LinkedSensor):
             await client.connect()
             # From now on only this device will do: another in reach is on someone else's chest.
             self.address = advert.device.address
-            self.begin_decoding(port)
+            self.begin_decoding(port.clock.now_s())
             await asyncio.wait_for(self.start_streams(client, port), 3 * CALL_TIMEOUT_S)
             self.report_connected(port, advert.name or self.title, await battery_percent(client))
             while not (dropped.is_set() or self.has_gone_quiet(port)):

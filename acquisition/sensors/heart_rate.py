@@ -9,7 +9,7 @@ from bleak import BleakClient
 from acquisition.bluetooth import Advert, standard_uuid
 from acquisition.device_clock import BEATS, Packet
 from acquisition.sensor import Port
-from acquisition.sensors.ble import BleSensor
+from acquisition.sensors.ble import BleSensor, Recipe
 from study.signals import Stream
 
 SERVICE, MEASUREMENT = standard_uuid(0x180D), standard_uuid(0x2A37)
@@ -64,6 +64,7 @@ class HeartRateStrap(BleSensor):
     title = "heart-rate strap with beat intervals"
     channels = ("rr", "hr")
     steadiness = BEATS
+    recipe = Recipe("", SERVICE, MEASUREMENT)
 
     @classmethod
     def recognises(cls, advert: Advert) -> bool:

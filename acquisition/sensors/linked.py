@@ -2,10 +2,12 @@
 
 from abc import abstractmethod
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import Protocol
 
 from acquisition.device_clock import BEATS, STAMPED, DeviceClock, Packet
 from acquisition.sensor import LiveSensor, Port
+from study.signals import Chunk
 
 RETRY_S = 1.0
 _SILENT_FOR_S = 6.0
@@ -33,15 +35,19 @@ class LinkedSensor(LiveSensor):
     @abstractmethod
     def new_decoder(self) -> Decoder: ...
 
-    def begin_decoding(self, port: Port) -> None:
+    def begin_decoding(self, now_s: float) -> None:
         self.decoder = self.new_decoder()
-        self._heard_at_s = port.clock.now_s()
+        self._heard_at_s = now_s
         for clock in self._clocks.values():
             clock.restart()
 
     def received(self, port: Port, data: bytes) -> None:
         arrival_s = port.clock.now_s()
         port.trace(data)
+        for chunk in self.chunks_in(data, arrival_s):
+            port.deliver(chunk)
+
+    def chunks_in(self, data: bytes, arrival_s: float) -> Iterator[Chunk]:
         # Beats carry no stamp by which the clock could tell a repeat, and none comes this soon.
         repeated = data == self._last_data and arrival_s - self._heard_at_s < _REPEAT_WITHIN_S
         self._last_data = data
@@ -50,7 +56,7 @@ class LinkedSensor(LiveSensor):
         for packet in self.decoder.feed(data):
             self._heard_at_s = arrival_s
             if chunk := self._clocks[packet.stream.channel].place(packet, arrival_s):
-                port.deliver(chunk)
+                yield chunk
 
     def report_connected(self, port: Port, name: str, battery_percent: int | None) -> None:
         self._heard_at_s = port.clock.now_s()

@@ -10,10 +10,11 @@ from vqf import VQF
 from acquisition.bluetooth import CALL_TIMEOUT_S
 from acquisition.device_clock import Packet
 from acquisition.sensor import Port
-from acquisition.sensors.ble import BleSensor
+from acquisition.sensors.ble import BleSensor, Recipe
 from study.errors import StresslabError
 from study.signals import Stream
 
+_SERVICE = "34802252-7185-4d5d-b431-630e7050e8f0"
 _COMMANDS = "34800001-7185-4d5d-b431-630e7050e8f0"
 _NOTIFICATIONS = "34800002-7185-4d5d-b431-630e7050e8f0"
 
@@ -27,6 +28,7 @@ ECG_RATES_HZ = {1: 250, 2: 256}  # the medical model has only the second
 MOTION, MOTION_RATE_HZ = 3, 26
 PATHS = {ref: f"/Meas/ECG/{rate}" for ref, rate in ECG_RATES_HZ.items()}
 PATHS[MOTION] = f"/Meas/IMU9/{MOTION_RATE_HZ}"
+_ON_EVERY_MODEL = 2, MOTION
 _MV_PER_COUNT = 1000 / 20 / 2**17
 _MOTION_UNITS = {"acc": "m/s^2", "gyro": "deg/s", "mag": "uT"}
 
@@ -95,11 +97,23 @@ class MovesenseDecoder:
         return found
 
 
+def _subscription(reference: int) -> bytes:
+    return bytes([_SUBSCRIBE, reference]) + PATHS[reference].encode() + b"\0"
+
+
 class Movesense(BleSensor):
     name = "movesense"
     title = advertised_name = "Movesense"
     channels = ("ecg", "acc", "gyro", "mag", "quat")
     decoder: MovesenseDecoder
+    recipe = Recipe(
+        title,
+        _SERVICE,
+        _NOTIFICATIONS,
+        _COMMANDS,
+        start=tuple(map(_subscription, _ON_EVERY_MODEL)),
+        stop=tuple(bytes([_UNSUBSCRIBE, reference]) for reference in _ON_EVERY_MODEL),
+    )
 
     def new_decoder(self) -> MovesenseDecoder:
         return MovesenseDecoder(self.name)
@@ -123,8 +137,7 @@ class Movesense(BleSensor):
 
     async def _subscribe(self, client: BleakClient, reference: int) -> bool:
         """Older firmware answers neither yes nor no, so the data itself must do."""
-        command = bytes([_SUBSCRIBE, reference]) + PATHS[reference].encode() + b"\0"
-        await client.write_gatt_char(_COMMANDS, command, response=True)
+        await client.write_gatt_char(_COMMANDS, _subscription(reference), response=True)
         for _ in range(round(CALL_TIMEOUT_S / 2 / 0.02)):
             if reference in self.decoder.statuses:
                 return self.decoder.statuses[reference] == _OK

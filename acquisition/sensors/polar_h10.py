@@ -8,13 +8,16 @@ from acquisition.bluetooth import CALL_TIMEOUT_S
 from acquisition.device_clock import BEATS, Packet
 from acquisition.sensor import Port
 from acquisition.sensors import polar_pmd as pmd
-from acquisition.sensors.ble import BleSensor
+from acquisition.sensors.ble import BleSensor, Recipe
 from acquisition.sensors.heart_rate import MEASUREMENT, HeartRateDecoder
 from study.errors import StresslabError
 from study.signals import Stream
 
+_SERVICE = "fb005c80-02e7-f387-1cad-8acd2d8df0c8"
 _CONTROL = "fb005c81-02e7-f387-1cad-8acd2d8df0c8"
 _DATA = "fb005c82-02e7-f387-1cad-8acd2d8df0c8"
+_START = tuple(map(pmd.start_command, (pmd.ECG, pmd.ACC)))
+_STOP = tuple(bytes([pmd.STOP, measurement]) for measurement in (pmd.ECG, pmd.ACC))
 
 
 class PolarDecoder:
@@ -35,6 +38,7 @@ class PolarH10(BleSensor):
     name = "polar-h10"
     title = advertised_name = "Polar H10"
     channels: tuple[str, ...] = ("ecg", "acc")
+    recipe = Recipe(title, _SERVICE, _DATA, _CONTROL, True, _START, _STOP)
 
     def new_decoder(self) -> PolarDecoder:
         return PolarDecoder(self.name)
@@ -52,12 +56,12 @@ class PolarH10(BleSensor):
         self._replies: asyncio.Queue[bytes] = asyncio.Queue()
         await client.start_notify(_CONTROL, lambda _, data: self._replies.put_nowait(bytes(data)))
         await self.listen(client, _DATA, port)
-        for measurement in (pmd.ECG, pmd.ACC):
-            await self._command(client, pmd.start_command(measurement))
+        for command in _START:
+            await self._command(client, command)
 
     async def stop_streams(self, client: BleakClient) -> None:
-        for measurement in (pmd.ECG, pmd.ACC):
-            await self._command(client, bytes([pmd.STOP, measurement]))
+        for command in _STOP:
+            await self._command(client, command)
 
     async def _command(self, client: BleakClient, command: bytes) -> None:
         status = None

@@ -53,7 +53,7 @@ class SerialSensor(LinkedSensor):
         reported = False
         with suppress(OSError):  # an unplugged port raises a bare one as well as SerialException
             self.start_streams(line)
-            self.begin_decoding(port)
+            self.begin_decoding(port.clock.now_s())
             began_s = port.clock.now_s()
             while not (port.stopping.is_set() or self.has_gone_quiet(port)):
                 self.keep_alive(line)

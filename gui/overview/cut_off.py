@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from PySide6.QtCore import Signal
@@ -12,7 +13,7 @@ from gui.look.widgets import button, card, column, fill, label, row
 from study.errors import StresslabError
 from study.folder import Study
 from study.live import LiveSession
-from workflows.recovery import abandoned, describe_cut_off
+from workflows.recovery import abandoned, describe_all
 
 _MOST_SHOWN = 3
 
@@ -28,7 +29,7 @@ class CutOffSessions(QWidget):
             with suppress(StresslabError, OSError):  # that study says why when it is opened
                 found += abandoned(Study(folder))
         offers = column()
-        for cut_off in map(describe_cut_off, found[:_MOST_SHOWN]):
+        for cut_off in islice(describe_all(found), _MOST_SHOWN):
             words = label(cut_off.title, "heading", wrap=True), label(cut_off.detail, wrap=True)
             actions = [button("Finish and keep it", partial(self.end.emit, cut_off.live))]
             if cut_off.must_rejoin:

@@ -3,6 +3,7 @@
 Its licence allows non-commercial research only.
 """
 
+import threading
 import warnings
 from collections.abc import Sequence
 from functools import cache
@@ -22,6 +23,7 @@ _LEVEL = "equivalentSoundLevel_dBp"
 _STEADIEST_VOICE = 0.005  # a beep passes for speech at first, but its pitch never wavers this much
 _USUAL_RMS = 0.05
 _MOST_EMBEDDED_S = 8
+_ONE_AT_A_TIME = threading.Lock()  # a team's scorers are threads, and openSMILE has global state
 
 
 @cache
@@ -39,7 +41,9 @@ def _extractor(level: str, family: str) -> Any:
 
 
 def _smile(level: str, family: str = EGEMAPS) -> Any:
-    if isinstance(smile := _extractor(level, family), StresslabError):
+    with _ONE_AT_A_TIME:
+        smile = _extractor(level, family)
+    if isinstance(smile, StresslabError):
         raise smile
     return smile
 
@@ -104,6 +108,7 @@ def voiced_s(values: Floats, length_s: float) -> float:
 
 def _analysed(level: str, samples: Samples, family: str = EGEMAPS) -> Floats:
     smile = _smile(level, family)
-    with warnings.catch_warnings(action="ignore"):  # that a sound is too short, which NaN says
+    # The warning is that a sound is too short, which NaN says.
+    with _ONE_AT_A_TIME, warnings.catch_warnings(action="ignore"):
         # openSMILE turns samples into 16-bit integers, where exactly 1 would wrap round to -1.
         return np.array(smile(samples.clip(-1, 32767 / 32768), RATE_HZ)[0].T, np.float64)

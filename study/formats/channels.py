@@ -33,6 +33,7 @@ _UNITS = (
 )
 _SPELLING = {word.casefold(): u.split()[0] for u in _UNITS.split(",") for word in u.split()}
 
+STANDARD_CHANNELS = tuple(_WORDS)
 CHANNELS = tuple(
     name for c in _WORDS for name in ([f"{c}_{axis}" for axis in AXES[c]] if c in AXES else [c])
 )

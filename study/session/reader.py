@@ -18,6 +18,7 @@ from study.clock_fit import ClockFit
 from study.consent import PERMISSIONS
 from study.errors import StresslabError
 from study.events import Event, Step, apply_event
+from study.field import BORROWED_BASELINE, MESSAGES_DEVICE, BorrowedBaseline
 from study.recording import Recording
 from study.scores import Score, Verdict, Vitals
 from study.session.salvage import missing_bytes, read_file_header, salvage
@@ -50,6 +51,7 @@ class Session(Recording):
         self._scores: dict[float, Score] = {}
         self._last_event_id = self._last_score_id = 0
         self._ended_s: float | None = None
+        self._borrowed: BorrowedBaseline | None = None
         self._fits: dict[int, ClockFit] = {}
         try:
             file_header = read_file_header(path)
@@ -72,7 +74,7 @@ class Session(Recording):
             self.close()
             raise
         self.started_at = self.created_at if self.header.start_known else None
-        self.guided = self.header.protocol_name is not None
+        self.guided = self.header.protocol_name is not None or bool(self.header.team)
 
     @property
     def fingerprint(self) -> str:
@@ -90,6 +92,14 @@ class Session(Recording):
         """The JSON of the models that made its scores, unless they were retired."""
         query = "SELECT json_extract(details, '$.json') FROM events WHERE kind = 'model'"
         return next((text for (text,) in self._rows(query)), None)
+
+    def has_open_microphone(self) -> bool:
+        audio = self.streams().get("audio") if self.header.team else None
+        return not self.guided or bool(audio and audio.device != MESSAGES_DEVICE)
+
+    def borrowed_baseline(self) -> BorrowedBaseline | None:
+        self.events()
+        return self._borrowed
 
     def as_placed(self, name: str, time_s: float) -> float:
         """The time that a sample was given on arrival."""
@@ -190,6 +200,8 @@ class Session(Recording):
             apply_event(self._steps, self._events[-1])
             if kind == "recording_end":
                 self._ended_s = time_s
+            if kind == BORROWED_BASELINE:
+                self._borrowed = BorrowedBaseline(**self._events[-1].details)
         return self._events
 
     def steps(self) -> list[Step]:

@@ -35,6 +35,10 @@ CREATE TABLE scores (
 CREATE TABLE vitals (
     id INTEGER PRIMARY KEY, time_s REAL NOT NULL, heart_rate_bpm REAL, breaths_per_min REAL,
     baseline_bpm REAL, verdicts TEXT NOT NULL);
+CREATE TABLE packages (
+    id INTEGER PRIMARY KEY, sender TEXT NOT NULL, number INTEGER NOT NULL, kind TEXT NOT NULL,
+    digest TEXT NOT NULL, sent_s REAL NOT NULL, arrival_s REAL NOT NULL, offset_s REAL NOT NULL,
+    UNIQUE (sender, number));
 """
 
 
@@ -54,6 +58,8 @@ class Header:
     position: int | None = None  # among the participants, where the order is counterbalanced
     language: str = "en"
     translations: dict[str, str] = field(default_factory=dict)
+    team: str = ""  # in the field: the same for all who were watched together
+    relayed_to: str = ""  # in a relay's own copy: that team
     rehearsal: bool = False
     predictions_hidden: bool = False
     app_version: str = ""
@@ -62,6 +68,11 @@ class Header:
     imported_as: str | None = None  # the format that it came in
     fingerprint: str = ""  # of the files that it came from
     start_known: bool = True  # or else its clock is anchored to the moment of its import
+
+    @property
+    def is_linked(self) -> bool:
+        """Whether its signals come over the field link."""
+        return bool(self.team) and not self.devices
 
     def replayed_people(self, codes: Collection[str]) -> set[str]:
         """Those of these codes, in lower case, whose files it replays."""

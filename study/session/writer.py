@@ -15,14 +15,16 @@ import numpy as np
 from study.clock import ClockSegment
 from study.clock_fit import PACKET, fit_clock
 from study.events import Event
+from study.field import Package
 from study.scores import Score, Vitals
 from study.session.schema import APPLICATION_ID, FORMAT_VERSION, LONGEST_CHUNK_S, TABLES, Header
 from study.signals import Chunk
 
-Row = Event | Score | Vitals | ClockSegment
+Row = Event | Score | Vitals | ClockSegment | Package
 NamedChunk = tuple[str, Chunk]
 
 _TABLE_OF = {Event: "events", Score: "scores", Vitals: "vitals", ClockSegment: "clock_segments"}
+_TABLE_OF[Package] = "packages"
 _READERS_PATIENCE_S = 5.0
 
 
@@ -111,8 +113,8 @@ class SessionWriter:
                     *(vars(piece.timing).values() if piece.timing else (None,) * 3),
                     piece.samples.astype(dtype, casting="safe", copy=False).tobytes(),
                 )
-                for joined in _joined(chunks)
-                for piece in _short_pieces(joined)
+                for whole in joined(chunks)
+                for piece in _short_pieces(whole)
             ),
         )
 
@@ -120,13 +122,15 @@ class SessionWriter:
 def _insert_row(db: sqlite3.Connection, row: Row) -> None:
     if isinstance(row, ClockSegment):
         values = [row.start_s, row.started_at.isoformat(timespec="milliseconds")]
+    elif isinstance(row, Package):
+        values = list(vars(row).values())
     else:
         *values, details = asdict(row).values()
         values.append(json.dumps(details))
     db.execute(f"INSERT INTO {_TABLE_OF[type(row)]} VALUES (NULL{', ?' * len(values)})", values)
 
 
-def _joined(chunks: list[Chunk]) -> Iterator[Chunk]:
+def joined(chunks: list[Chunk]) -> Iterator[Chunk]:
     """Join seamless neighbours that carry no device timing: fewer rows, and nothing raw is lost."""
     runs: list[list[Chunk]] = []
     for chunk in chunks:

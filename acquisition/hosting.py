@@ -1,0 +1,30 @@
+"""Letting one process serve one session, or a whole team's.
+
+Fifty interpreters would take half a minute to start and several gigabytes, so a team has one
+process for its recorders and one for its scorers, with a thread for each session.
+"""
+
+import json
+import sys
+import threading
+from collections.abc import Callable, Sequence
+
+
+def serve(
+    work: Callable[[Sequence[str]], bool], stopped: Callable[[], bool] = lambda: False
+) -> None:
+    """Do the work for the command line or, with none, for each line of JSON on standard input.
+
+    Its arguments begin with the study and the session, and it returns whether it went well.
+    """
+    if sys.argv[1:]:
+        sys.exit(not work(sys.argv[1:]))
+    threads: dict[str, threading.Thread] = {}
+    for arguments in map(json.loads, sys.stdin):
+        if stopped():
+            break
+        if not (arguments[1] in threads and threads[arguments[1]].is_alive()):
+            threads[arguments[1]] = threading.Thread(target=work, args=(arguments,))
+            threads[arguments[1]].start()
+    for thread in threads.values():
+        thread.join()

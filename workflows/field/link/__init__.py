@@ -1,0 +1,1 @@
+"""The HTTPS link over which phones and relays send their packages."""
