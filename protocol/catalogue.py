@@ -1,6 +1,7 @@
 """The languages on offer, shipped and a study's own, and what a protocol needs of one."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import combinations
 from pathlib import Path
 from typing import Literal
@@ -25,6 +26,7 @@ class LanguageFile(BaseModel):
     name: str = ""
     screens: Translations = {}  # what any session may show
     tasks: Translations = {}  # the words of the kinds of step, and of the shipped protocols
+    phone: Translations = {}  # a wearer's page in the field; no session waits for these
 
 
 def language_files(own_folder: Path) -> dict[str, list[Path]]:
@@ -64,6 +66,17 @@ def language_for(protocol: Protocol, code: str, own_folder: Path) -> Language:
     tables.append(protocol.translations.get(code, {}))
     pairs = (pair for table in tables for pair in table.items())
     return Language(code, {text: said for text, said in pairs if said.strip()})
+
+
+def phone_language(code: str, own_folder: Path) -> Language:
+    """Whatever can be read of it: a wearer is better served in English than not at all."""
+    pairs: list[tuple[str, str]] = []
+    for path in language_files(own_folder).get(code := code.lower(), []):
+        with suppress(StresslabError):
+            file = read_language(path)
+            pairs += [*file.tasks.items(), *file.phone.items()]
+    translations = {text: said for text, said in pairs if said.strip()}
+    return Language(code if translations else ENGLISH, translations)
 
 
 def shipped_texts() -> LanguageFile:

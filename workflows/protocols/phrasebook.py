@@ -11,6 +11,7 @@ from protocol.catalogue import (
     language_files,
     language_for,
     language_names,
+    phone_language,
     shipped_texts,
     untranslated,
 )
@@ -58,6 +59,9 @@ def phrases_of(study: Study, protocol: Protocol, code: str) -> list[Phrase]:
         )
         for text in needed | (tables if _file(study, code).exists() else {})
     ]
+    if _file(study, code).exists():
+        on_phone = phone_language(code, study.languages_folder).translations
+        phrases += [Phrase(text, on_phone.get(text, ""), "phone", False) for text in shipped.phone]
     return sorted(phrases, key=lambda p: (not p.lacking, not p.needed, bool(p.table)))
 
 
@@ -91,6 +95,7 @@ def add_language(study: Study, code: str, name: str) -> str:
         name=name.strip(),
         screens=dict.fromkeys(shipped.screens, ""),
         tasks=dict.fromkeys(shipped.tasks, ""),
+        phone=dict.fromkeys(shipped.phone, ""),
     )
     text = "# {} stands for a number.\n" + tomlkit.dumps(blank.model_dump())
     write_text(_file(study, code), text)
