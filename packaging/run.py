@@ -30,8 +30,8 @@ DEEP = VENV / "deep"
 APP_PACKAGES = """fontconfig fonts-dejavu-core fonts-inter libdbus-1-3 libegl1 libgl1 libglib2.0-0
 libportaudio2 libx11-xcb1 libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0
 libxcb-render-util0 libxcb-shape0 libxcb-xkb1 libxkbcommon-x11-0"""
-# The virtual screen, Bluetooth bus and sound server that the tests run the real libraries against.
-TEST_PACKAGES = """dbus iproute2 libasound2-plugins openbox pulseaudio pulseaudio-utils
+# The virtual screen, Bluetooth bus, sound server and browser that the tests run against.
+TEST_PACKAGES = """chromium dbus iproute2 libasound2-plugins openbox pulseaudio pulseaudio-utils
 x11-xserver-utils xdotool xvfb"""
 
 
