@@ -28,7 +28,9 @@ def _lines(facts: dict[str, Any]) -> list[str]:
     lines = [f"Started  {facts['started_at'] or 'unknown'}", f"Length   {facts['end_s']:.1f} s"]
     if "participant" in facts:
         lines.append(f"Session  {facts['participant']}, visit {facts['visit']}, {facts['outcome']}")
-        lines.append(f"Protocol {facts['protocol_name'] or 'none'}")
+        lines.append(
+            f"Protocol {facts['protocol_name'] or 'none'}" + ", in the field" * bool(facts["team"])
+        )
     lines += ["", f"{'Signal':<22}{'Rate (Hz)':>10}{'End (s)':>10}{'Gaps':>6}  Source"]
     for name, stream in facts["streams"].items():
         rate = f"{stream['rate_hz']:g}" if stream["rate_hz"] else "per beat"

@@ -1,6 +1,6 @@
 """The supervisor's window, and the way from each screen to the next."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -67,6 +67,7 @@ class MainWindow(QMainWindow):
         overview.annotation.connect(self.show_annotation)
         overview.models.connect(self.show_models)
         overview.protocols.connect(self.show_protocols)
+        overview.field.connect(self.show_field)
         overview.review.connect(self.show_review)
         overview.changed.connect(self.show_overview)
         self._offer(overview.cut_off)
@@ -102,7 +103,10 @@ class MainWindow(QMainWindow):
         """Rejoin a session that was cut off, or only finish it."""
         try:
             self.open_study(Study(live.study_folder))
-            self._run(RunningRecording(live, closing=closing), lambda _: self.show_overview())
+            if live.ticket().header.team:
+                self.show_field(finishing=closing)
+            else:
+                self._run(RunningRecording(live, closing=closing), lambda _: self.show_overview())
         except StresslabError as error:
             self.tell("This session cannot be opened", str(error))
 
@@ -125,20 +129,54 @@ class MainWindow(QMainWindow):
         cut_off.rejoin.connect(self.pick_up)
         cut_off.end.connect(partial(self.pick_up, closing=True))
 
-    def show_review(self, path: Path, news: str = "") -> None:
+    def show_review(self, path: Path, news: str = "", team: Sequence[Path] = ()) -> None:
+        """It leads back to the `team`'s curves, if it was opened from them."""
         assert self.study
         with_scores = not self.study.settings.hide_predictions
         try:
-            review = ReviewScreen(path, self.study.name, with_scores=with_scores)
+            review = ReviewScreen(
+                path, "The watch" if team else self.study.name, with_scores=with_scores
+            )
         except StresslabError as error:
             self.show_overview()
             self.tell("This session cannot be opened", str(error))
             return
-        review.left.connect(self.show_overview)
-        review.rewritten.connect(partial(self.show_review, path))
+        review.left.connect(partial(self.show_curves, team))
+        review.rewritten.connect(partial(self.show_review, path, team=team))
         if news:
             show_text(review.banner, news, "danger" if news.startswith("▲") else "good")
         self._show(review)
+
+    def show_field(self, *, finishing: bool = False) -> None:
+        """A team that was cut off is rejoined."""
+        from gui.field.screen import FieldScreen  # kept out of the app's start
+        from workflows.field.watch import Watch
+
+        assert self.study
+        try:
+            screen = FieldScreen(Watch(self.study, finishing=finishing))
+        except StresslabError as error:
+            self.tell("The team cannot be opened", str(error))
+            return
+        screen.left.connect(self.show_overview)
+        screen.finished.connect(self.show_curves)
+        self._show(screen)
+
+    def show_curves(self, team: Sequence[Path], problem: str = "") -> None:
+        """With no sessions, the overview."""
+        assert self.study
+        if team:
+            from gui.field.curves import CurvesScreen  # kept out of the app's start
+
+            with_scores = not self.study.settings.hide_predictions
+            screen = CurvesScreen(team, self.study.name, with_scores=with_scores)
+            screen.left.connect(self.show_overview)
+            screen.review.connect(partial(self.show_review, team=team))
+            self._show(screen)
+        else:
+            self.show_overview()
+        if problem:
+            self.tell("The watch needs attention", problem)
 
     def show_annotation(self) -> None:
         from gui.annotation.screen import AnnotationScreen  # kept out of the app's start

@@ -7,6 +7,7 @@ from study.events import Event
 
 MESSAGES_DEVICE = "link"  # that of voice messages; other devices behind the link are `link-NAME`
 LINK_DELAY_S = 6.0  # a package of the paper’s 5 s, and its way here
+OWN_ACCORD = MESSAGE, REPORT = "message", "report"  # the kinds of step that a wearer makes
 BASELINE_BEGUN, BORROWED_BASELINE = "baseline_begun", "borrowed_baseline"
 
 

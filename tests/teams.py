@@ -37,7 +37,7 @@ class Team:
 
     def add(self, *people, **options):
         people = [consenting(p) if isinstance(p, str) else p for p in people]
-        wearers = [self.watch.add(Enlistment(person, **options)) for person in people]
+        wearers = [self.watch.conduct(self.watch.claim(Enlistment(person, **options))) for person in people]
         self.until(lambda: all(w.monitor for w in wearers) and self.watch.link_is_listening())
         return [Phone(self, wearer) for wearer in wearers]
 

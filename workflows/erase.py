@@ -14,6 +14,7 @@ from study.errors import StresslabError
 from study.folder import PROJECT_FILE, Study
 from study.live import LiveSession, unfinished
 from study.participant import without_code
+from study.session.linked import LinkedSession
 from study.session.reader import Session
 from workflows.progress import Progress, unwatched
 from workflows.wording import counted, listed
@@ -61,6 +62,8 @@ class Erasure:
         outside = (h for h in self.here.handouts if h.path.is_absolute())
         lines = [f"{h.what}, made on {h.made_on}: {h.path}" for h in outside]
         lines += [f"An earlier backup that is out of reach: {path}" for path in self.unreached]
+        if any(map(_had_packages, self.here.sessions)):
+            lines.append("What their phone had not sent, and any relay’s own copy")
         return list(dict.fromkeys([*lines, *self._share().packs]))
 
     def _share(self) -> Share:
@@ -108,6 +111,12 @@ def erase(study: Study, code: str, progress: Progress = unwatched) -> Path:
             f" {code} again."
         ) from error
     return file
+
+
+def _had_packages(path: Path) -> bool:
+    with suppress(StresslabError), LinkedSession(path) as session:
+        return bool(session.header.team and session.packages())
+    return False
 
 
 def _receipt(plan: Erasure) -> Receipt:

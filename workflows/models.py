@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 
-from acquisition.sensor import GeneratedSensor
-from acquisition.sensors import open_sensors, split_spec
+from acquisition.sensors import channels_of, split_spec
 from processing.heart_model import HeartModel
 from processing.learning.model import Estimator, TrainedModel
 from processing.model_set import MODEL_SUFFIX, lacking_channels, load_models, read_model
@@ -100,11 +99,7 @@ def check_live_model(study: Study, devices: Sequence[str]) -> None:
         raise StresslabError(f"{why} Choose another under Models.")
     if not devices or any(split_spec(spec)[0] == "lsl" for spec in devices):
         return  # a stream, or the field link, names its channels only once it is connected
-    channels: list[str] = []
-    for sensor in open_sensors(devices, seed=0):
-        channels += sensor.channels
-        if isinstance(sensor, GeneratedSensor):
-            sensor.close()
+    channels = channels_of(devices)
     parts = model.parts().values() if isinstance(model, TrainedModel) else [model]
     if lacking := [need for part in parts for need in lacking_channels(part, channels)]:
         raise StresslabError(

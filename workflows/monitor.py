@@ -6,6 +6,7 @@ from typing import Any
 from protocol.run import Run
 from study.consent import permission_for
 from study.events import Event, stalled_streams, step_under_way
+from study.field import MESSAGES_DEVICE
 from study.scores import NO_DATA, Verdict, Vitals
 from study.session.reader import Session
 from study.signals import MIC_LEVEL, Origin
@@ -84,7 +85,7 @@ class Monitor:
 
     def verdict(self, channel: str) -> Verdict | None:
         """None if no chosen device has this signal."""
-        if (link := self.link_for(channel)) is None:
+        if (link := self.link_for(channel)) is None or link.device == MESSAGES_DEVICE:
             return None
         if not self._is_agreed(channel):
             return Verdict("waiting", "No consent")

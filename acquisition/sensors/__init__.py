@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, Literal
 
-from acquisition.sensor import Sensor
+from acquisition.sensor import GeneratedSensor, Sensor
 from study.errors import StresslabError
 
 
@@ -55,3 +55,12 @@ def open_sensors(specs: Sequence[str], seed: int) -> list[Sensor]:
             sensor.name = f"{sensor.name}-{number}"
         sensors.append(sensor)
     return sensors
+
+
+def channels_of(specs: Sequence[str]) -> list[str]:
+    """All that they may deliver. No hardware is touched."""
+    sensors = open_sensors(specs, seed=0)
+    for sensor in sensors:
+        if isinstance(sensor, GeneratedSensor):
+            sensor.close()
+    return [channel for sensor in sensors for channel in sensor.channels]

@@ -29,6 +29,7 @@ class OverviewScreen(QWidget):
     annotation = Signal()
     models = Signal()
     protocols = Signal()
+    field = Signal()
     review = Signal(Path)
     changed = Signal()
 
@@ -82,6 +83,7 @@ class OverviewScreen(QWidget):
             button("Annotation", self.annotation.emit),
             button("Models", self.models.emit),
             self.settings,
+            button("Field", self.field.emit),
             self.new,
         )
         back = row(button("‹ All studies", self.left.emit, "link"), 1)

@@ -31,12 +31,14 @@ class _Area(QGraphicsPathItem):
 
 
 class StressPlot:
-    def __init__(self, plot: pg.PlotItem) -> None:
+    def __init__(self, plot: pg.PlotItem, *, titled: bool = True) -> None:
         self._plot = plot
         plot.showAxis("left")
         plot.getAxis("left").setTicks([[(value, str(value)) for value in (0, 50, 100)]])
-        plot.vb.sigResized.connect(_leave_room_for_titles)
-        self._bands = StepBands(plot, titled=True)
+        plot.setYRange(0, 100, padding=0.1)
+        if titled:
+            plot.vb.sigResized.connect(_leave_room_for_titles)
+        self._bands = StepBands(plot, titled=titled)
         self._middle = pg.InfiniteLine(50, angle=0)
         self._interval = _Area()
         self.curve = pg.PlotCurveItem(antialias=True, connect="finite")

@@ -1,5 +1,7 @@
 """The live traces, each with its verdict and, where it has one, its rate."""
 
+import math
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QWidget
 
@@ -15,7 +17,7 @@ from workflows.monitor import Monitor
 _DELAY_S = {MIC_LEVEL: 0.3, "resp": 1.3, "eda": 1.3, "temp": 1.3}
 _SENSOR_DELAY_S = 0.85
 _HEARTS = "ecg", "rr", "bvp"
-_MARKS = {"good": ("✓", "good"), "waiting": ("…", "quiet"), "poor": ("▲", "danger")}
+MARKS = {"good": ("✓", "good"), "waiting": ("…", "quiet"), "poor": ("▲", "danger")}
 
 
 class _Lane:
@@ -54,7 +56,7 @@ class SignalsPanel(QWidget):
             found["rr"] = None
         return {channel: verdict for channel, verdict in found.items() if verdict}
 
-    def refresh(self) -> None:
+    def refresh(self, until_s: float = math.inf) -> None:
         """Read what has been saved since the last time."""
         session, verdicts = self._monitor.session, self.verdicts()
         streams = session.streams()
@@ -69,14 +71,14 @@ class SignalsPanel(QWidget):
                     part.setVisible(wanted)
             self._grid.setRowStretch(index, (3 if index < 2 else 2) * is_shown)
             if verdict := verdicts.get(channel):
-                mark, tone = _MARKS[verdict.level]
+                mark, tone = MARKS[verdict.level]
                 show_text(lane.verdict, f"{mark} {verdict.summary}", tone)
             if verdict and channel in streams:
-                end_s = session.extent(channel)[1]
+                end_s = min(until_s, session.extent(channel)[1])
                 if end_s != lane.read_until_s:
                     lane.read_until_s = end_s
                     lane.trace.show_signal(
-                        session.read(channel, end_s - lane.trace.span_s - AHEAD_S)
+                        session.read(channel, end_s - lane.trace.span_s - AHEAD_S, until_s)
                     )
         self._show_rates()
 

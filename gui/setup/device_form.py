@@ -1,8 +1,9 @@
 """Choosing the sensors and the microphone."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLayout, QWidget
 
 from acquisition.audio_devices import microphone_names
 from gui.look.widgets import button, captioned, choices, choose, column, fill, label, row
@@ -11,26 +12,18 @@ from study.errors import StresslabError
 from study.folder import Setup
 
 
-class DeviceForm(QWidget):
-    def __init__(self, setup: Setup) -> None:
+class SensorList(QWidget):
+    def __init__(self, specs: Sequence[str], *below: QLayout) -> None:
         super().__init__()
         self.rows: list[SensorRow] = []
         self._row_room = column(gap=6)
-        self.microphone = choices(_microphone_options(setup.microphone))
-        self.stroop = choices([("Spoken, and you mark them", False), ("By key", True)])
         add = button("Add a sensor", lambda: self._add("vernier"), "link")
         heading = row(
             label("Devices", "heading"), 1, button("Scan…", self._scan, "link"), add, gap=18
         )
-        others = (
-            (captioned("Microphone", self.microphone), 1),
-            (captioned("Stroop answers", self.stroop), 1),
-        )
-        fill(self, column(heading, self._row_room, row(*others), gap=6))
-        for spec in setup.sensors or ["polar-h10"]:
+        fill(self, column(heading, self._row_room, *below, gap=6))
+        for spec in specs:
             self._add(spec)
-        choose(self.microphone, setup.microphone)
-        choose(self.stroop, setup.keyed_stroop)
 
     def sensors(self) -> list[str]:
         return [sensor.spec() for sensor in self.rows]
@@ -67,6 +60,17 @@ class DeviceForm(QWidget):
             replaced[0].set_spec(spec)
         else:
             self._add(spec)
+
+
+class DeviceForm(SensorList):
+    def __init__(self, setup: Setup) -> None:
+        microphone = choices(_microphone_options(setup.microphone))
+        stroop = choices([("Spoken, and you mark them", False), ("By key", True)])
+        others = (captioned("Microphone", microphone), 1), (captioned("Stroop answers", stroop), 1)
+        super().__init__(setup.sensors or ["polar-h10"], row(*others))
+        self.microphone, self.stroop = microphone, stroop
+        choose(microphone, setup.microphone)
+        choose(stroop, setup.keyed_stroop)
 
 
 def _microphone_options(remembered: str | None) -> list[tuple[str, str | None]]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from statistics import fmean
 
 from processing.effects import Effect, paired_effect
+from study.field import OWN_ACCORD
 from study.folder import Study
 from workflows.analysis.figures import StepFigures
 from workflows.analysis.sample import Sample, Visit, sample_of
@@ -75,10 +76,13 @@ def check_of(sample: Sample) -> Check:
 
 
 def distinct_steps(visits: Iterable[Visit]) -> list[StepFigures]:
-    """One of each name, in the order of the visit that has the most."""
+    """One of each name, in the order of the visit that has the most.
+
+    One wearer's third voice message has nothing to do with another's, so those are left out.
+    """
     found: dict[str, StepFigures] = {}
     for steps in sorted((visit.steps for visit in visits), key=len, reverse=True):
-        for step in steps:
+        for step in (step for step in steps if step.kind not in OWN_ACCORD):
             found.setdefault(step.name, step)
     return list(found.values())
 

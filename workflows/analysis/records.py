@@ -13,6 +13,7 @@ class StepFigures(BaseModel):
 
     name: str
     title: str
+    kind: str
     attempt: int
     condition: Condition
     start_s: float

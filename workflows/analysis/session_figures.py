@@ -61,10 +61,14 @@ def _quality(session: CorrectedSession, heart_rates: list[tuple[float, float]]) 
 
 
 def _coverage(session: CorrectedSession, steps: list[StepFigures]) -> dict[str, float]:
-    if not steps and (end_s := session.end_s()):
-        summaries = summary_channels(streams := session.streams())
-        names = (name for name, stream in streams.items() if stream.channel not in summaries)
-        return {name: round(session.covered_s(name, 0, end_s) / end_s, 3) for name in names}
+    """In the field, a signal is expected all the time from when the first came."""
+    if (session.header.team or not steps) and (end_s := session.end_s()):
+        left_out = summary_channels(streams := session.streams())
+        left_out += ["audio"] * (not session.has_open_microphone())
+        names = [name for name, stream in streams.items() if stream.channel not in left_out]
+        start_s = min(session.extent(n)[0] for n in names) if names and session.header.team else 0
+        span_s = end_s - start_s
+        return {n: round(session.covered_s(n, start_s, end_s) / span_s, 3) for n in names if span_s}
     shares, lengths_s = defaultdict[str, list[float]](list), defaultdict[str, list[float]](list)
     for step, figures in zip(session.steps(), steps, strict=True):
         if not (step.out_of_range or step.outcome == EXCLUDED):

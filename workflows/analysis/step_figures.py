@@ -49,7 +49,8 @@ def step_figures(session: CorrectedSession, scores: Sequence[Score]) -> list[Ste
         own = measurer.body(stretches)
         # The latest baseline that has begun; for a step before them all, the first.
         begun = [rest for rest in rests if rest.stretches[0][0] < step_end_s]
-        resting = [measurer.body(rest.stretches) for rest in begun or rests[::-1]]
+        resting = [measurer.body(rest.stretches) for rest in begun]
+        resting = resting or _borrowed(session) or [measurer.body(r.stretches) for r in rests[::-1]]
         changes = [
             _change(value, [body[index] for body in resting])
             for index, value in enumerate(own[:-1])
@@ -58,6 +59,7 @@ def step_figures(session: CorrectedSession, scores: Sequence[Score]) -> list[Ste
             StepFigures(
                 name=step.name,
                 title=step.title or step.name,
+                kind=step.kind,
                 attempt=step.attempt,
                 condition=step.condition,
                 start_s=round(step.start_s, 3),
@@ -78,6 +80,14 @@ def step_figures(session: CorrectedSession, scores: Sequence[Score]) -> list[Ste
             )
         )
     return rows
+
+
+def _borrowed(session: CorrectedSession) -> list[_Body]:
+    if (borrowed := session.borrowed_baseline()) is None:
+        return []
+    known = borrowed.features.get
+    heart = known("hr_mean_bpm") or known("pulse_rate_bpm"), known("hrv_rmssd_ms")
+    return [_Body._make([*heart, known("resp_rate_per_min"), *map(known, _OF_THE_SKIN), None])]
 
 
 def _is_baseline(step: Step, rests: list[Rest]) -> bool:

@@ -4,8 +4,9 @@ import asyncio
 import csv
 import socket
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -25,7 +26,7 @@ from workflows.field.link.settings import LinkSettings
 from workflows.field.players import PACKAGE_S, Message, Player
 from workflows.field.watch import Enlistment, Watch
 
-USUAL_RECORDINGS = Path(__file__).resolve().parents[3] / "shared" / "data"
+_USUAL_RECORDINGS = Path(__file__).resolve().parents[3] / "shared" / "data"
 BASELINE_S = 60.0
 # Each from a time at which the person rests for a minute more, with a task soon after.
 _BODIES = (
@@ -42,6 +43,15 @@ _BODIES = (
     ("wrist-exercise/S01.zip", 0),  # cycles throughout, so the voice must carry the score
 )
 _MESSAGES = 16
+
+
+def demo_team(recordings: Path | None, tell: Callable[[str], None]) -> Callable[[Watch], None]:
+    """What fills a watch with the demo's wearers."""
+    if recordings is None and _USUAL_RECORDINGS.is_dir():
+        recordings = _USUAL_RECORDINGS
+    if recordings is None:
+        tell("No real recordings were named with --recordings, so the wearers are simulated.")
+    return partial(_start, demo_players(recordings))
 
 
 def demo_players(recordings: Path | None) -> list[Player]:
@@ -68,10 +78,10 @@ def enlist(watch: Watch, count: int) -> list[Invitation]:
     watch.turn_link_on(LinkSettings(address=address, port=port))
     people = (Participant(code=f"DEMO{number + 1:02}") for number in range(count))
     team = [Enlistment(p.consenting("demo", PERMISSIONS), baseline_s=BASELINE_S) for p in people]
-    return [Invitation.parse(watch.invitation(watch.add(who))) for who in team]
+    return [Invitation.parse(watch.invitation(watch.conduct(watch.claim(who)))) for who in team]
 
 
-def start_demo(watch: Watch, players: list[Player]) -> None:
+def _start(players: list[Player], watch: Watch) -> None:
     async def play(number: int, invitation: Invitation) -> None:
         with suppress(RefusedError):  # the supervisor has revoked it, or ended its session
             await players[number].play(invitation, after_s=number * PACKAGE_S / len(players))

@@ -1,5 +1,6 @@
 """How a wearer stands just now, in the few words and figures that fit on a tile."""
 
+import math
 from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Literal
@@ -16,7 +17,7 @@ from workflows.wording import minutes
 
 SILENT_AFTER_S = 15.0  # three packages
 TREND_S = 600.0
-_CHANGE = 8.0  # between the last half minute and the minute before, to be called one
+_CHANGE = 8.0  # from the mean of half a minute to a minute and a half ago
 _STALE_S = 2 * SCORE_INTERVAL_S + LINK_DELAY_S
 
 
@@ -31,6 +32,7 @@ class Standing:
     since_data_s: float | None = None
     is_silent: bool = False
     badge: str = ""
+    self_report: int | None = None  # the latest, if it is recent
 
 
 def standing_of(wearer: Wearer) -> Standing:
@@ -48,18 +50,20 @@ def standing_of(wearer: Wearer) -> Standing:
     recent = [score for score in session.scores() if score.time_s > now_s - TREND_S]
     score = recent[-1] if recent and now_s - recent[-1].time_s < _STALE_S else None
     signal = _signal(monitor, has_data=bool(flowing_s), is_silent=is_silent)
-    heard_s = [*(flowing_s if is_silent else ends_s.values())]
-    heard_s += [] if is_silent else [step.end_s or 0 for step in session.steps() if step.ratings]
+    reports = {step.end_s or 0: step.stress for step in session.steps() if step.ratings}
+    heard_s = flowing_s if is_silent else [*ends_s.values(), *reports]
+    reported_s = max(reports, default=-math.inf)
     return Standing(
         signal,
         score,
         _about(wearer, score) if ends_s else "",
-        _trend(recent) if score and score.stress is not None else "",
+        _trend(recent) if score else "",
         recent,
         monitor.vitals.heart_rate_bpm if monitor.vitals and not is_silent else None,
         max(0.0, now_s - max(heard_s)) if heard_s else None,
         is_silent,
         origin_badge(monitor.origins()),
+        reports[reported_s] if now_s - reported_s < TREND_S else None,
     )
 
 
@@ -105,13 +109,16 @@ def _about(wearer: Wearer, score: Score | None) -> str:
         return f"No score: {score.reason}{advice}"
     if "body" not in score.modalities:
         return "From the voice alone"
-    return "From body and voice" if "voice" in score.modalities else "From the body"
+    if "voice" in score.modalities:
+        return "From body and voice"
+    vitals = wearer.monitor and wearer.monitor.vitals
+    return "From the body" + "; voice unscored" * bool(vitals and "voice" in vitals.verdicts)
 
 
 def _trend(recent: list[Score]) -> Literal["", "rising", "steady", "falling"]:
-    ages = [(recent[-1].time_s - s.time_s, s.stress) for s in recent if s.stress is not None]
-    now = [stress for age_s, stress in ages if age_s < 30]
-    if not (before := [stress for age_s, stress in ages if 30 <= age_s < 90]):
+    latest = recent[-1]
+    earlier = (score.stress for score in recent if 30 <= latest.time_s - score.time_s < 90)
+    if latest.stress is None or not (before := [s for s in earlier if s is not None]):
         return ""
-    change = fmean(now) - fmean(before)
+    change = latest.stress - fmean(before)
     return "rising" if change > _CHANGE else "falling" if change < -_CHANGE else "steady"

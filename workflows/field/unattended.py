@@ -89,7 +89,7 @@ def _begin(watch: Watch, team: Sequence[Enlistment], link: LinkSettings | None) 
     for who in (who for who in team if who.participant.code not in rejoined):
         if not (who.devices or watch.link_is_on):
             raise StresslabError(f"{who.participant.code} has no sensor; give one, or --link.")
-        watch.add(who)
+        watch.conduct(watch.claim(who))
     if not watch.active():
         raise StresslabError("There is nobody to watch; name someone with --wearer.")
     team_now, is_ready = watch.active(), False

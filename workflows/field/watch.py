@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from acquisition.sensors import DRIVERS, split_spec
+from acquisition.sensors import DRIVERS, channels_of, split_spec
 from study.errors import StresslabError
 from study.folder import Study
 from study.live import LiveSession
@@ -33,8 +33,8 @@ class Enlistment:
 class Watch:
     """Nothing here blocks for long, so a window can poll it."""
 
-    def __init__(self, study: Study, *, real_time: bool = True) -> None:
-        """It rejoins a team that was cut off, or finishes one that was cut off long ago."""
+    def __init__(self, study: Study, *, real_time: bool = True, finishing: bool = False) -> None:
+        """It rejoins a team that was cut off, unless that was long ago or it is `finishing`."""
         if (lock := take_role(study, "watch", wait_s=0.2)) is None:
             raise StresslabError(f"Another Stresslab is watching a team of {study.name}; use it.")
         self.study, self._lock, self._real_time = study, lock, real_time
@@ -44,9 +44,9 @@ class Watch:
         cut_off = team_sessions(study)
         recent = [live for live in cut_off if describe_cut_off(live).can_rejoin]
         self.team = team_of(recent[0]) if recent else secrets.token_hex(4)
-        self.wearers = [
-            self._conducted(live, closing=team_of(live) != self.team) for live in cut_off
-        ]
+        self.wearers: list[Wearer] = []
+        for live in cut_off:
+            self.conduct(live, closing=finishing or team_of(live) != self.team)
 
     @property
     def link_is_on(self) -> bool:
@@ -59,7 +59,8 @@ class Watch:
     def active(self) -> list[Wearer]:
         return [w for w in self.wearers if not (w.recording.finishing or w.recording.ended)]
 
-    def add(self, who: Enlistment) -> Wearer:
+    def claim(self, who: Enlistment) -> LiveSession:
+        """It reads and test-writes, so a window does this on another thread. Then `conduct` it."""
         person, others = who.participant, self.active()
         if any(w.code == person.code and not w.recording.ended for w in self.wearers):
             raise StresslabError(f"{person.code} is in the team already; check the code.")
@@ -67,9 +68,10 @@ class Watch:
             raise StresslabError(f"A team has {MOST_WEARERS} wearers at most.")
         for spec in who.devices:
             _check_is_their_own(spec, others)
+        channels_of(who.devices)  # a mistyped file or address is refused now
         if who.baseline_from:
             check_lender(self.study, person.code, who.baseline_from, who.devices)
-        live = claim_session(
+        return claim_session(
             self.study,
             person,
             who.devices,
@@ -79,8 +81,10 @@ class Watch:
             team=self.team,
             language=person.language,
         )
-        self.wearers.append(wearer := self._conducted(live))
-        return wearer
+
+    def conduct(self, live: LiveSession, *, closing: bool = False) -> Wearer:
+        self.wearers.append(Wearer(RunningRecording(live, closing=closing, hosts=self.hosts)))
+        return self.wearers[-1]
 
     def poll(self) -> list[Wearer]:
         """Those of whom there may be news."""
@@ -127,9 +131,6 @@ class Watch:
         for host in self.hosts:
             host.dismiss()
         self._lock.release()
-
-    def _conducted(self, live: LiveSession, *, closing: bool = False) -> Wearer:
-        return Wearer(RunningRecording(live, closing=closing, hosts=self.hosts))
 
     def _start_the_link(self) -> None:
         if self.link_is_listening():  # an earlier window's lives on

@@ -16,6 +16,7 @@ from protocol.language import Language
 from study.answers import Answer, answers_of
 from study.errors import StresslabError
 from study.events import EXCLUDED, Step
+from study.field import MESSAGES_DEVICE, OWN_ACCORD
 from study.session.corrected import CorrectedSession
 from study.signals import Stream, is_wrist_alone
 from workflows.describe import outcome
@@ -64,11 +65,15 @@ class Conduct:
     asked_aloud: dict[str, str]  # each question as shown, by its words in the protocol
     stimuli: set[tuple[str, str]]  # the kind and the file of each that was shown
     recoveries: Counter[str]  # by what ended them
+    team: str  # if it was in the field
+    own_accord: Counter[str]  # the wearer's voice messages and self-reports, by kind
+    borrowed_baseline: bool
 
 
 def conduct_of(session: CorrectedSession) -> Conduct:
     events, header = session.events(), session.header
-    last = {step.name: step for step in session.steps() if step.outcome != EXCLUDED}
+    kept = [step for step in session.steps() if step.outcome != EXCLUDED]
+    last = {step.name: step for step in kept if step.kind not in OWN_ACCORD}
     steps = sorted(last.values(), key=lambda step: step.start_s)
     ratings = (event.details for event in events if event.kind == "rating")
     protocol, spoken = _protocol(session), Language(header.language, header.translations)
@@ -96,6 +101,9 @@ def conduct_of(session: CorrectedSession) -> Conduct:
         {spec.question: spoken(spec.question) for spec in specs if isinstance(spec, Spoken)},
         {(e.details["kind"], e.details["file"]) for e in events if e.kind == "stimulus_onset"},
         Counter(event.details["by"] for event in events if event.kind == "recovery_end"),
+        header.team,
+        Counter(step.kind for step in kept if step.kind in OWN_ACCORD),
+        session.borrowed_baseline() is not None,
     )
 
 
@@ -105,6 +113,9 @@ def without_address(text: str) -> str:
 
 
 def _device_title(name: str) -> str:
+    if name == MESSAGES_DEVICE:
+        return "voice messages"
+    name = name.removeprefix(f"{MESSAGES_DEVICE}-")
     return next((driver.title for key, driver in DRIVERS.items() if name.startswith(key)), "")
 
 

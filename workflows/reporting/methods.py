@@ -8,6 +8,7 @@ from statistics import fmean, median
 
 from processing.model_set import ModelSet
 from study.events import Step
+from study.field import MESSAGE, REPORT
 from workflows.analysis.device_rate import goes_by_device
 from workflows.pages import Block, Heading, Styled
 from workflows.reporting.asking import shown_and_asked
@@ -44,6 +45,7 @@ def methods(
         "SIMULATED DATA, NOT FOR PUBLICATION." * simulated,
         opening,
         *_procedure(sessions),
+        *_field(sessions),
         *shown_and_asked(sessions),
         *_ratings(sessions),
         *_signals(sessions),
@@ -64,7 +66,7 @@ def _procedure(sessions: Sequence[Conduct]) -> Iterator[str]:
     """An order is spelt out only if it brings a new step."""
     by_order: dict[tuple[str, ...], list[Conduct]] = {}
     for session in sessions:
-        if session.steps:
+        if session.steps and not session.team:
             names = (name for part in _parts(session) for name in sorted(s.name for s in part))
             by_order.setdefault(tuple(names), []).append(session)
     named, spelt, others = set[str](), 0, 0
@@ -84,6 +86,16 @@ def _procedure(sessions: Sequence[Conduct]) -> Iterator[str]:
         yield (
             f"The cold water measured {fmean(waters_c):.1f} °C on average ({min(waters_c):.1f} to"
             f" {max(waters_c):.1f} °C, {counted(len(waters_c), 'reading')})."
+        )
+
+
+def _field(sessions: Sequence[Conduct]) -> Iterator[str]:
+    if wearers := [session for session in sessions if session.team]:
+        sent = sum((session.own_accord for session in wearers), Counter[str]())
+        yield (
+            f"In {counted(len(wearers), 'session')} in the field, wearers followed no protocol. At"
+            f" times of their own choosing they sent {counted(sent[MESSAGE], 'voice message')} and"
+            f" {counted(sent[REPORT], 'rating')} of their stress from 0 to 100."
         )
 
 
@@ -177,6 +189,8 @@ def _signals(sessions: Sequence[Conduct]) -> Iterator[str]:
 def _baseline(session: Conduct) -> str:
     if session.guided:
         has_one = any(step.baseline == "silent" for step in session.steps)
+        if session.borrowed_baseline and not has_one:
+            return "a resting baseline from the participant’s earlier session"
         return "the participant’s silent resting baseline" * has_one
     if any(step.baseline or step.label == 0 for step in session.steps):
         return "the first minute of the first rest (all of it, if under 105 s)"

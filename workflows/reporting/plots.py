@@ -1,7 +1,8 @@
 """The reports' figures."""
 
+import math
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -39,6 +40,22 @@ def timeline(figures: SessionFigures, end_s: float, *, simulated: bool) -> bytes
         top.tick_params(length=0)
         top.spines["top"].set_visible(False)
     figure.legend(loc="outside lower center", ncols=8, frameon=False, fontsize=8.5)
+    return _finished(figure, simulated)
+
+
+def team(wearers: Mapping[str, SessionFigures], *, simulated: bool) -> bytes:
+    """The paper's Figure 7."""
+    columns = min(3, len(wearers))
+    rows = math.ceil(len(wearers) / columns)
+    figure = new_figure(0.6 + 1.5 * rows)
+    first = None
+    for place, (name, figures) in enumerate(wearers.items()):
+        axes = figure.add_subplot(rows, columns, place + 1, sharex=first)
+        first = first or axes
+        _stress(axes, figures, 60)
+        axes.set(ylabel=axes.get_ylabel() * (place % columns == 0), yticks=(0, 50, 100))
+        axes.set_title(name, fontsize=10, fontweight="bold", loc="left")
+    figure.supxlabel("Minutes from the start of their session", fontsize=10)
     return _finished(figure, simulated)
 
 

@@ -10,6 +10,7 @@ from study.participant import Participant
 from study.session.corrected import CorrectedSession
 from workflows.analysis import wording
 from workflows.analysis.check import UNITS, Check, Measure, by_person, check_of, distinct_steps
+from workflows.analysis.records import SessionFigures
 from workflows.analysis.sample import Sample, Visit, sample_of
 from workflows.analysis.wording import number, percent
 from workflows.enrolment import Enrolment, enrolment
@@ -70,6 +71,7 @@ def study_page(
         *_sample(sample, included),
         *_check(check),
         *_descriptives(sample.visits),
+        *_watches(sample, conducts),
         *_quality(sample.visits, conducts, included),
         *methods(
             _opening(sample, counts, included),
@@ -175,6 +177,20 @@ def _descriptives(visits: Sequence[Visit]) -> Iterator[Block]:
     yield Heading("Each step")
     yield without_empty_columns([["Step", "n", *_DESCRIBED], *rows])
     yield Styled("Mean (SD) over people; in square brackets, how many, if not all.", "small")
+
+
+def _watches(sample: Sample, conducts: Sequence[Conduct]) -> Iterator[Block]:
+    teams: dict[str, dict[str, SessionFigures]] = {}
+    for visit, conduct in zip(sample.visits, conducts, strict=True):
+        if conduct.team and (visit.figures.is_scored or visit.figures.self_reports):
+            name = f"{visit.person.code}, visit {conduct.visit}"
+            teams.setdefault(conduct.team, {})[name] = visit.figures
+    if teams:
+        yield Heading("In the field")
+        for wearers in teams.values():
+            draw = partial(plots.team, wearers, simulated=sample.simulated)
+            yield Plot("Each wearer’s predicted stress", draw)
+        yield Styled("Predicted stress with its 80% interval. A diamond is a self-report.", "small")
 
 
 def _mean_and_sd(values: Sequence[float], everyone: int) -> str:

@@ -13,7 +13,7 @@ from processing.baselines import WINDOW_S
 from study.consent import PERMISSIONS, permission_for
 from study.errors import StresslabError
 from study.events import Event
-from study.field import BASELINE_BEGUN, Package, whole_step
+from study.field import BASELINE_BEGUN, MESSAGE, REPORT, Package, whole_step
 from study.live import LiveSession
 from study.session.linked import LinkedSession
 from study.signals import Chunk, Origin
@@ -106,7 +106,7 @@ class Inbox:
             _check_times([time_s], package)
             if not allowed & {"physiology", "voice"}:
                 raise _not_agreed()
-            facts = {"title": f"Self-report {number}", "kind": "report"}
+            facts = {"title": f"Self-report {number}", "kind": REPORT}
             start_s = max(0.0, time_s - WINDOW_S)
             return [], whole_step(f"report-{number}", start_s, time_s, rating.stress, **facts)
         if kind == "voice":
@@ -126,7 +126,7 @@ class Inbox:
             start_s,
             end_s,
             title=f"Voice message {number}",
-            kind="message",
+            kind=MESSAGE,
             microphone=True,
             baseline="speaking" if self._is_in_a_baseline(start_s, session) else None,
         )

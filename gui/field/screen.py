@@ -1,0 +1,229 @@
+"""The team: a tile for each wearer, and behind each their console."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from gui.consent.participant_dialog import ParticipantDialog
+from gui.field.alerts import TeamAlerts
+from gui.field.console import WearerConsole
+from gui.field.curves import NOT_FOR_SAFETY
+from gui.field.grid import Grid
+from gui.field.invitation_dialog import InvitationDialog
+from gui.field.link_dialog import LinkDialog
+from gui.field.tile import Tile
+from gui.field.wearer_dialog import WearerDialog
+from gui.look.background import Background
+from gui.look.dialog import ask_first
+from gui.look.widgets import button, column, empty_card, fill, label, row, show_text
+from study.errors import StresslabError
+from study.live import LiveSession
+from workflows.enrolment import known_participant
+from workflows.field.past import PastWatch, past_watches
+from workflows.field.standing import Standing, standing_of
+from workflows.field.watch import Watch
+from workflows.field.wearer import Wearer
+from workflows.wording import counted, listed
+
+_POLL_MS = 100
+_TILES_EVERY_S = 0.5
+_TOAST_S = 6.0
+_MOST_EARLIER = 6
+_EMPTY = (
+    "Each wearer gets a session of their own. Their signals come from a sensor on this computer,"
+    " or from their phone or a relay over the link."
+)
+
+
+class FieldScreen(QWidget):
+    left = Signal()
+    finished = Signal(list, str)  # the sessions, and what went wrong, if anything did
+
+    def __init__(self, watch: Watch) -> None:
+        super().__init__()
+        self.watch, self._study = watch, watch.study
+        self._with_scores = not watch.study.settings.hide_predictions
+        self._alerts = TeamAlerts(watch)
+        self.tiles: dict[Wearer, Tile] = {}
+        self._standings: dict[Wearer, Standing] = {}
+        self._shown_at: dict[Wearer, float] = {}
+        self.console: WearerConsole | None = None
+        self._toast, self._toast_until = "", 0.0
+        self._is_ending = False
+        self._then: Callable[[], object] | None = None
+
+        self.grid, self.banner = Grid(16, (7.3, 12), columns=3), label(role="banner", wrap=True)
+        self._count, self._badge = label(role="muted"), label(role="badge")
+        self._earlier = column(gap=0)
+        self._empty = empty_card("Nobody is being watched", _EMPTY, fill(QWidget(), self._earlier))
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self._empty)
+        self._pages.addWidget(self.grid)
+        self.link = button("", self._edit_link)
+        self.add = button("Add a wearer…", self._ask_for_wearer, "primary")
+        self.end = button("End the watch…", self.ask_to_end)
+        self._back = button(f"‹ {self._study.name}", self._leave, "link")
+        self.setFocusProxy(self.add)
+        title = label("Team", "title"), self._count, self._badge
+        top = row(*title, 1, self.link, self.end, self.add, gap=12)
+        bottom = row(self._back, 1, label(NOT_FOR_SAFETY, "small"))
+        fill(self, column(top, self.banner, (self._pages, 1), bottom, gap=8), 12)
+
+        listing = Background(self)
+        listing.done.connect(self._offer_earlier)
+        listing.start(partial(past_watches, self._study))
+        self._timer = QTimer(self, interval=_POLL_MS)
+        self._timer.timeout.connect(self.poll)
+        self._timer.start()
+        self._show_team()
+
+    def poll(self) -> None:
+        self.watch.poll()
+        self._show_team()
+        if self.watch.is_over and (self._is_ending or self._has_run()):
+            self._close()
+            if self._then:
+                self._then()
+                return
+            paths = [w.recording.path for w in self.watch.wearers if w.recording.path.exists()]
+            problems = dict.fromkeys(w.problem for w in self.watch.wearers if w.problem)
+            self.finished.emit(paths, " ".join(problems))
+
+    def ask_to_end(
+        self, wearer: Wearer | None = None, then: Callable[[], object] | None = None
+    ) -> None:
+        def end() -> None:
+            self._show_tiles()
+            self._is_ending, self._then = wearer is None, then
+            (wearer or self.watch).finish()
+
+        ending = [wearer] if wearer else self.watch.active()
+        linked = (w for w in ending if w.ticket.header.is_linked and w in self._standings)
+        detail = "All that has arrived is saved. Nothing can be added afterwards."
+        if behind := [w.code for w in linked if self._standings[w].is_silent]:
+            detail += (
+                f"\n\n▲ Nothing is arriving from {listed(behind)}. What their phones still hold"
+                " would be lost, so wait for them if you can."
+            )
+        what = f"{wearer.code}’s session" if wearer else "the watch"
+        ask_first(self, f"End {what}?", detail, "End it", end)
+
+    def may_leave(self, then: Callable[[], object]) -> bool:
+        if self._timer.isActive() and not self.watch.is_over:
+            self.ask_to_end(then=then)
+            return False
+        self._close()
+        return True
+
+    def _has_run(self) -> bool:
+        return any(wearer.recording.clock for wearer in self.watch.wearers)
+
+    def _show_team(self) -> None:
+        watch, now = self.watch, time.monotonic()
+        for wearer in watch.wearers:
+            if wearer not in self.tiles:
+                self._add_tile(wearer)
+        badges = {s.badge for s in self._standings.values() if s.since_data_s is not None}
+        due = (w for w in watch.wearers if now - self._shown_at.get(w, 0) >= _TILES_EVERY_S)
+        # A few at a time, so that a large team never holds the window.
+        for wearer in sorted(due, key=lambda w: self._shown_at.get(w, 0))[:10]:
+            self._standings[wearer], self._shown_at[wearer] = standing_of(wearer), now
+            self.tiles[wearer].show_standing(self._standings[wearer], with_badge=len(badges) > 1)
+        if self.console and self.console.wearer.monitor:
+            self.console.show_standing(self._standings[self.console.wearer])
+        else:
+            self._show_tiles()
+        alert = self._alerts.current(self._standings)
+        shown = (self._toast, "caution") if now < self._toast_until else (alert.text, alert.tone)
+        show_text(self.banner, *shown)
+        show_text(self._badge, "".join(badges) * (len(badges) == 1), "caution")
+        self._count.setText(counted(len(watch.active()), "wearer") * bool(watch.wearers))
+        self.link.setText(f"● Link on: {watch.link.address}" if watch.link_is_on else "○ Link off")
+        self.end.setVisible(bool(watch.active()))
+        self.add.setEnabled(not self._is_ending)
+        self._back.setVisible(watch.is_over)
+
+    def _add_tile(self, wearer: Wearer) -> None:
+        self.tiles[wearer] = tile = Tile(wearer.code, with_scores=self._with_scores)
+        tile.opened.connect(partial(self._show_console, wearer))
+        self.grid.add(tile)
+
+    def _show_tiles(self) -> None:
+        if self.console:
+            self._pages.removeWidget(self.console)
+            self.console.deleteLater()
+            self.console = None
+        self._pages.setCurrentWidget(self.grid if self.tiles else self._empty)
+
+    def _show_console(self, wearer: Wearer) -> None:
+        if wearer.monitor is None:
+            return
+        self.console = console = WearerConsole(wearer, with_scores=self._with_scores)
+        console.left.connect(self._show_tiles)
+        console.invite.connect(partial(self._invite, wearer))
+        console.consent.connect(partial(self._edit_consent, wearer))
+        console.end.connect(partial(self.ask_to_end, wearer))
+        self._pages.setCurrentIndex(self._pages.addWidget(console))
+        self._show_team()
+
+    def _ask_for_wearer(self) -> None:
+        dialog = WearerDialog(self.watch, self)
+        dialog.claimed.connect(self._take_on)
+        dialog.open()
+
+    def _take_on(self, live: LiveSession) -> None:
+        wearer = self.watch.conduct(live)
+        self._show_tiles()
+        if wearer.ticket.header.is_linked:
+            self._invite(wearer)
+
+    def _invite(self, wearer: Wearer) -> None:
+        if not self.watch.link_is_on:
+            self._edit_link().accepted.connect(partial(self._invite, wearer))
+            return
+        try:
+            InvitationDialog(self.watch, wearer, self).open()
+        except StresslabError as error:
+            self._tell(str(error))
+
+    def _edit_link(self) -> LinkDialog:
+        (dialog := LinkDialog(self.watch, self)).open()
+        return dialog
+
+    def _edit_consent(self, wearer: Wearer) -> None:
+        try:
+            dialog = ParticipantDialog(
+                self._study, known_participant(self._study, wearer.code), self
+            )
+        except StresslabError as error:
+            self._tell(str(error))
+            return
+        dialog.erase.connect(lambda _: self._tell("End the watch first, and erase them then."))
+        dialog.open()
+
+    def _offer_earlier(self, watches: list[PastWatch]) -> None:
+        if watches:
+            self._earlier.addSpacing(16)
+            self._earlier.addWidget(label("Earlier watches", "heading"))
+        for past in watches[:_MOST_EARLIER]:
+            self._earlier.addWidget(button(past.title(), partial(self._look_back, past), "link"))
+
+    def _look_back(self, past: PastWatch) -> None:
+        self._close()
+        self.finished.emit(past.paths, "")
+
+    def _tell(self, text: str) -> None:
+        self._toast, self._toast_until = text, time.monotonic() + _TOAST_S
+
+    def _leave(self) -> None:
+        self._close()
+        self.left.emit()
+
+    def _close(self) -> None:
+        if self._timer.isActive():
+            self._timer.stop()
+            self._alerts.close()
+            self.watch.close()
