@@ -18,7 +18,7 @@ from gui.field.tile import Tile
 from gui.field.wearer_dialog import WearerDialog
 from gui.look.background import Background
 from gui.look.dialog import ask_first
-from gui.look.widgets import button, column, empty_card, fill, label, row, show_text
+from gui.look.widgets import button, choices, column, empty_card, fill, label, row, show_text
 from study.errors import StresslabError
 from study.live import LiveSession
 from workflows.enrolment import known_participant
@@ -31,7 +31,6 @@ from workflows.wording import counted, listed
 _POLL_MS = 100
 _TILES_EVERY_S = 0.5
 _TOAST_S = 6.0
-_MOST_EARLIER = 6
 _EMPTY = (
     "Each wearer gets a session of their own. Their signals come from a sensor on this computer,"
     " or from their phone or a relay over the link."
@@ -206,10 +205,13 @@ class FieldScreen(QWidget):
 
     def _offer_earlier(self, watches: list[PastWatch]) -> None:
         if watches:
+            earlier = choices((past.title(), None) for past in watches)
+            earlier.setMinimumContentsLength(24)
+            show = button(
+                "Show the curves", lambda: self._look_back(watches[earlier.currentIndex()])
+            )
             self._earlier.addSpacing(16)
-            self._earlier.addWidget(label("Earlier watches", "heading"))
-        for past in watches[:_MOST_EARLIER]:
-            self._earlier.addWidget(button(past.title(), partial(self._look_back, past), "link"))
+            self._earlier.addLayout(row(label("Earlier watches", "heading"), earlier, show))
 
     def _look_back(self, past: PastWatch) -> None:
         self._close()

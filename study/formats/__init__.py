@@ -57,6 +57,10 @@ def open_source(paths: Sequence[Path], overrides: Overrides = MappingProxyType({
     claims, _ = _claims(_files_in(paths))
     if len(claims) > 1:
         raise StresslabError(f"{paths[0]} holds {len(claims)} recordings; give one of them.")
+    if not claims and paths[0].suffix.lower() == ".session":
+        raise NotARecordingError(
+            f"{paths[0]} is a session of another study; export that as BIDS, and import the export."
+        )
     if not claims:
         raise NotARecordingError(
             f"{paths[0]} is not a kind of recording that Stresslab reads; give a file that ends in"

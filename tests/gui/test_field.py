@@ -102,8 +102,10 @@ def test_a_watch_from_the_first_wearer_to_the_curves(
     user.click("‹ The watch")
     user.click("‹ Pilot study")
     user.click("Field")
-    user.until_seen("2 wearers")
+    user.until_seen("Earlier watches")
     user.look_at("field-earlier")
+    user.click("Show the curves")
+    user.until_seen("2 wearers")
     assert user.clipped == {}
 
     with CorrectedSession(phone.path) as session:

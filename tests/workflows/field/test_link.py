@@ -54,7 +54,7 @@ def test_late_repeated_and_out_of_order_packages_land_once_in_their_place(study)
         assert phone.put(9, "samples", ecg(50, unit="V"))[0] == 409
         for number, first_s in ((20, 70), (21, 74.95)):  # stamped a little early
             assert phone.put(number, "samples", ecg(first_s))[0] == 201
-        for number, stress, time_s in ((31, 70, 90), (30, 0, 30), (31, 70, 90)):
+        for number, stress, time_s in ((31, 70, 90), (30, 0.0, 30), (31, 70, 90)):
             phone.put(number, "rating", {"stress": stress, "time_s": EPOCH_S + time_s})
         phone.put(33, "voice", sound(2, kind="FLAC"))
         phone.put(32, "voice", sound(1), query={"start_s": EPOCH_S + 40})

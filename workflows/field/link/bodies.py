@@ -100,7 +100,7 @@ class PacketsBody(_Strict):
 
 
 class RatingBody(_Strict):
-    stress: int = Field(ge=0, le=100, strict=True)
+    stress: float = Field(ge=0, le=100, strict=True)
     time_s: Time | None = None
 
 

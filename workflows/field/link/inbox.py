@@ -108,7 +108,9 @@ class Inbox:
                 raise _not_agreed()
             facts = {"title": f"Self-report {number}", "kind": REPORT}
             start_s = max(0.0, time_s - WINDOW_S)
-            return [], whole_step(f"report-{number}", start_s, time_s, rating.stress, **facts)
+            return [], whole_step(
+                f"report-{number}", start_s, time_s, round(rating.stress), **facts
+            )
         if kind == "voice":
             sent = [message_chunk(body, package, delivery.start_s, delivery.origin)]
         else:
