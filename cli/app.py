@@ -38,7 +38,7 @@ from cli import (
     turns,
     weights,
 )
-from study.errors import StresslabError
+from study.errors import NoConsentError, StresslabError
 
 app = typer.Typer(
     help="Guided stress sessions for research. With no command, opens the app.",
@@ -84,6 +84,9 @@ def run() -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     try:
         app(prog_name="stresslab")
+    except NoConsentError as error:
+        how = "stresslab consent STUDY ID --form VERSION --allow all"
+        sys.exit(f"{str(error).removesuffix('.')}, with: {how}")
     except StresslabError as error:
         sys.exit(str(error))
     except OSError as error:

@@ -9,7 +9,6 @@ from typing import Annotated
 import typer
 
 from cli.output import StudyFolder, tell
-from study.errors import StresslabError
 
 
 def field(
@@ -33,7 +32,6 @@ def field(
     """Watch a team with no window, or rejoin one. Prints each wearer's session and link."""
     from study.folder import Study
     from workflows.field.unattended import enlistments, keep_watch, link_settings
-    from workflows.recording import NoConsentError
 
     table, heading = csv.writer(sys.stdout, lineterminator="\n"), [("wearer", "session", "link")]
 
@@ -46,8 +44,4 @@ def field(
     settings = link_settings(link, certificate, key) if link else None
     opened = Study.open_or_create(study)
     team = enlistments(opened, wearer or [], baseline_seconds, borrowing=earlier_baseline)
-    try:
-        keep_watch(opened, team, settings, seconds, announce, tell)
-    except NoConsentError as error:
-        how = "stresslab consent STUDY ID --form VERSION --allow all"
-        raise StresslabError(f"{str(error).removesuffix('.')}, with: {how}") from error
+    keep_watch(opened, team, settings, seconds, announce, tell)

@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from cli.output import StudyFolder, print_path, tell
-from study.errors import StresslabError
 
 
 def record(
@@ -25,12 +24,7 @@ def record(
     from study.folder import Study
     from study.participant import check_code
     from workflows.record import record as record_session
-    from workflows.recording import NoConsentError
 
     check_code(participant)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        record_session(Study.open_or_create(study), participant, device, seconds, print_path, tell)
-    except NoConsentError as error:
-        how = f"stresslab consent STUDY {participant} --form VERSION --allow all"
-        raise StresslabError(f"{str(error).removesuffix('.')}, with: {how}") from error
+    record_session(Study.open_or_create(study), participant, device, seconds, print_path, tell)

@@ -11,8 +11,8 @@ from study.session.whole import write_session
 STARTED_AT = datetime(2026, 3, 14, 9, 26, 53, tzinfo=UTC)
 
 
-def consenting(code="P01", permissions=PERMISSIONS):
-    return Participant(code=code).consenting("1", permissions)
+def consenting(code="P01", permissions=PERMISSIONS, **details):
+    return Participant(code=code, **details).consenting("1", permissions)
 
 
 def step_events(name, start_s, end_s, stress=None, **fields):

@@ -9,8 +9,7 @@ import time
 from contextlib import contextmanager
 from urllib.parse import urlencode
 
-from study.consent import PERMISSIONS
-from study.participant import Participant
+from tests.sessions import consenting
 from workflows.field.link.sender import Invitation
 from workflows.field.link.settings import LinkSettings
 from workflows.field.watch import Enlistment, Watch
@@ -23,10 +22,6 @@ def free_port():
         return free.getsockname()[1]
 
 
-def consenting(code, permissions=PERMISSIONS, **details):
-    return Participant(code=code, **details).consenting("1", permissions)
-
-
 class Team:
     """Unless it runs in real time, its clock moves only by `go_to`."""
 
@@ -37,7 +32,9 @@ class Team:
 
     def add(self, *people, **options):
         people = [consenting(p) if isinstance(p, str) else p for p in people]
-        wearers = [self.watch.conduct(self.watch.claim(Enlistment(person, **options))) for person in people]
+        wearers = [
+            self.watch.conduct(self.watch.claim(Enlistment(person, **options))) for person in people
+        ]
         self.until(lambda: all(w.monitor for w in wearers) and self.watch.link_is_listening())
         return [Phone(self, wearer) for wearer in wearers]
 

@@ -13,7 +13,7 @@ import psutil
 from acquisition.link import Advance, Ended, Finish, RecorderLink
 from acquisition.sensors import split_spec
 from study.clock import Clock, ManualClock, SystemClock
-from study.errors import StresslabError
+from study.errors import NoConsentError, StresslabError
 from study.events import Event
 from study.folder import Study, check_disk
 from study.live import LiveSession, Ticket, recording_folder
@@ -39,10 +39,6 @@ def new_seed() -> int:
 def check_disks(study: Study) -> int:
     """Test-write wherever a session will go, and return the least free bytes."""
     return min(map(check_disk, {study.folder, recording_folder(study)}))
-
-
-class NoConsentError(StresslabError):
-    pass
 
 
 def claim_session(

@@ -8,7 +8,8 @@ from gui.review.screen import ReviewScreen
 from study.consent import PERMISSIONS, new_consent
 from study.session.corrected import CorrectedSession
 from tests.gui.user import PHOTOGRAPHING
-from tests.teams import EPOCH_S, Phone, Team, consenting, free_port
+from tests.sessions import consenting
+from tests.teams import EPOCH_S, Phone, Team, free_port
 from workflows.field.demo import demo_players
 from workflows.field.watch import Enlistment, Watch
 from workflows.pages import Plot, as_text

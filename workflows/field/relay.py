@@ -105,13 +105,11 @@ class Forwarder:
             if session.header.relayed_to != self._invitation.team:
                 return
             name, origin_s = session.fingerprint, session.created_at.timestamp()
-            ended_s, was_finished = origin_s + session.end_s(), session.finished
+            ended_s = origin_s + session.end_s()
         # A small computer's wall clock may be set while it records, or start wrong after a cut.
         offset_s = max(time.time(), ended_s) - steady_s()
         async with self._sender(name, lambda: steady_s() + offset_s) as sender:
             first_id = (await sender.greet())["latest"]
-            if first_id and was_finished:  # its clock is fixed already, by its first package
-                offset_s = ended_s - steady_s()
             await self._send_from(path, first_id or 1, origin_s, sender)
 
     async def _send_from(self, path: Path, next_id: int, origin_s: float, sender: Sender) -> None:

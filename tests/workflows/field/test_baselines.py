@@ -9,9 +9,9 @@ from study.formats import open_recording
 from study.session.corrected import CorrectedSession
 from study.signals import Signal
 from tests import voices
-from tests.sessions import saved_session, step_events
+from tests.sessions import consenting, saved_session, step_events
 from tests.signals import signal_of
-from tests.teams import EPOCH_S, consenting, watching
+from tests.teams import EPOCH_S, watching
 from workflows.analysis.figures import figures_of
 from workflows.erase import plan_erasure
 from workflows.field.players import Message, Player

@@ -13,7 +13,8 @@ import pytest
 from study.folder import Study
 from study.session.linked import LinkedSession
 from tests.rigs import wait_for
-from tests.teams import consenting, free_port
+from tests.sessions import consenting
+from tests.teams import free_port
 from workflows.field.link.settings import read_link_settings
 from workflows.recovery import abandoned, describe_all
 

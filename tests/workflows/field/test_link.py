@@ -10,7 +10,8 @@ import soundfile
 
 from study.errors import StresslabError
 from study.session.linked import LinkedSession
-from tests.teams import EPOCH_S, consenting, free_port, watching
+from tests.sessions import consenting
+from tests.teams import EPOCH_S, free_port, watching
 from workflows.field.link.settings import LinkSettings
 from workflows.field.link.tokens import revoke_token
 from workflows.field.watch import Enlistment, Watch
@@ -66,7 +67,12 @@ def test_late_repeated_and_out_of_order_packages_land_once_in_their_place(study)
         team.go_to(120)
         behind = {"blocks": [ecg(95)["blocks"][0] | {"first_s": EPOCH_S + 95 - 3600}]}
         assert slow.put(0, "samples", behind, Sent_At=str(EPOCH_S + 100 - 3600))[0] == 201
+        # Its clock is then set right, or further back. What was measured before still lands.
         assert "jumped" in slow.put(1, "samples", ecg(110))[1]["error"]
+        for number, first_s, set_by_s in ((2, 100, 0), (3, 105, -7200)):
+            waiting = ecg(first_s - 3600)
+            sent_at = str(EPOCH_S + 120 + set_by_s)
+            assert slow.put(number, "samples", waiting, Sent_At=sent_at)[0] == 201
 
     with LinkedSession(phone.path) as session:
         stored = session.read("ecg", 0, 70)
@@ -89,7 +95,7 @@ def test_late_repeated_and_out_of_order_packages_land_once_in_their_place(study)
         assert np.abs(stored.times_s - 1 - np.arange(1, 45 * 73 + 1) / 130).max() < 0.11
         assert np.diff(stored.times_s).min() > 0
     with LinkedSession(slow.path) as session:
-        assert session.extent("ecg") == pytest.approx((95, 100))
+        assert session.extent("ecg") == pytest.approx((95, 110))
 
 
 MALFORMED = [
@@ -162,13 +168,23 @@ def test_what_has_no_right_token_or_no_sound_body_is_refused_and_leaves_nothing(
         study.save_participant(consenting("P03", ["voice"]))
         team.until(lambda: quiet.wearer.monitor.permissions == {"voice"})
         assert quiet.put(2, "samples", ecg(5))[0] == 403
+        team.go_to(170)
+        study.save_participant(consenting("P03"))
+        team.until(lambda: "physiology" in quiet.wearer.monitor.permissions)
+        team.go_to(180)
+        unagreed = [quiet.put(2, "samples", ecg(first_s))[0] for first_s in (148, 160, 168)]
+        assert unagreed == [403] * 3  # measured without consent, though it has come back since
+        assert quiet.put(2, "voice", sound(1), query={"start_s": EPOCH_S + 100})[0] == 403
+        assert quiet.put(3, "samples", ecg(172))[0] == 201
 
         filler = json.dumps({"blocks": []}).ljust(2_000_000)
         assert 429 in (other.put(0, "samples", filler)[0] for _ in range(60))
         assert phone.put(1, "rating", rating, token=renewed)[0] == 201
     assert not other.path.exists() and not list(study.folder.rglob("token"))
     with LinkedSession(quiet.path) as session:
-        assert [p.number for p in session.packages()] == [1] and set(session.streams()) == {"ecg"}
+        assert [p.number for p in session.packages()] == [1, 3] and set(session.streams()) == {
+            "ecg"
+        }
 
 
 def test_the_link_is_off_until_it_is_turned_on_and_is_off_again_for_the_next_watch(study):

@@ -14,7 +14,8 @@ from study.folder import Study
 from study.session.linked import LinkedSession
 from tests.rigs.bluez import Peripheral
 from tests.rigs.browser import LARGE, SMALL, Handset, StrapByThePhone, chromium
-from tests.teams import consenting, watching
+from tests.sessions import consenting
+from tests.teams import watching
 from workflows.field.link.page import SOURCES
 from workflows.field.link.unpacking import phone_drivers
 from workflows.protocols.phrasebook import add_language, phrases_of
@@ -268,12 +269,13 @@ def test_a_refused_package_holds_up_no_other_and_another_watch_s_is_never_sent(t
     }""")
     visit.rate(0.01)
     team.until(lambda: visit.ratings() == [0])
-    tab.ask("() => { const now = Date.now; Date.now = () => now() + 3_600_000 }")
-    visit.rate(0.5)
+    for set_by_s, share in ((3600, 0.5), (-7200, 0.99)):
+        tab.ask("s => { const now = Date.now; Date.now = () => now() + 1000 * s }", set_by_s)
+        visit.rate(share)
+    team.until(lambda: visit.ratings() == [0, 50, 100])
+    tab.ask("""() => new Shelves().add({sender: "old", number: 1, kind: "rating", query: "",
+                                       body: '{"stress": 700}'})""")
     visit.sees("Not accepted: 1")
-    assert tab.shows("has jumped ahead")
-    visit.rate(0.99)
-    team.until(lambda: visit.ratings() == [0, 100])
     tab.photograph("refused")
     tab.page.tap("#delete-leftovers")
     team.until(lambda: not tab.shows("Left from another watch"))

@@ -24,7 +24,7 @@ from workflows.field.link.unpacking import Decoders, message_chunk, sample_chunk
 
 MOST_STEPS = 1000  # of ratings, and of voice messages
 _SAVED_WITHIN_S = 5.0
-_AHEAD_S = 5.0  # of its own sending
+_AHEAD_S = 5.0  # of its own sending and its arrival
 _CLOCK_JUMP_S = 60.0
 _MOST_SENDERS = 100
 
@@ -98,13 +98,13 @@ class Inbox:
     def _contents(
         self, delivery: Delivery, package: Package, session: LinkedSession
     ) -> tuple[list[Chunk], list[Event]]:
-        kind, body, allowed = delivery.kind, delivery.body, _permissions(session)
+        kind, body, consents = delivery.kind, delivery.body, _consents(session)
         number = session.count_of(kind) + 1 if kind in ("voice", "rating") else 0
         if kind == "rating":
             rating = parsed(RatingBody, body)
             time_s = (rating.time_s or package.sent_s) + package.offset_s
             _check_times([time_s], package)
-            if not allowed & {"physiology", "voice"}:
+            if not _agreed(consents, time_s, time_s) & {"physiology", "voice"}:
                 raise _not_agreed()
             facts = {"title": f"Self-report {number}", "kind": REPORT}
             start_s = max(0.0, time_s - WINDOW_S)
@@ -116,7 +116,12 @@ class Inbox:
         else:
             sent = (sample_chunks if kind == "samples" else self._decoders.chunks)(body, package)
         _check_times([time_s for c in sent for time_s in (c.first_s, c.last_s)], package)
-        chunks = [chunk for chunk in sent if permission_for(chunk.stream.channel) in allowed]
+        chunks = [
+            chunk
+            for chunk in sent
+            if permission_for(chunk.stream.channel)
+            in _agreed(consents, chunk.first_s, chunk.last_s)
+        ]
         if sent and not chunks:
             raise _not_agreed()
         chunks = placed(chunks, session)
@@ -141,7 +146,7 @@ class Inbox:
         return any(0 <= time_s - start_s < self.ticket.baseline_s for start_s in starts_s)
 
     def _standing(self, session: LinkedSession, call: Call) -> dict[str, Any]:
-        allowed = _permissions(session)
+        _, allowed = _consents(session)[-1]
         return {
             "permissions": [name for name in ("physiology", "voice") if name in allowed],
             "baseline": self._is_in_a_baseline(self._arrival_s(call), session),
@@ -150,14 +155,8 @@ class Inbox:
     def _offset_s(self, call: Call, session: LinkedSession) -> float:
         """A sender's first package fixes it, so that its samples join up however they come."""
         least_s = self._note_offset(call)
-        if (earlier := session.latest_from(call.sender)) is None:
-            return least_s
-        if self._arrival_s(call) - call.sent_s < earlier.offset_s - _CLOCK_JUMP_S:
-            raise RefusedError(
-                f"The clock of {call.sender} has jumped ahead; go on under a new sender’s name.",
-                HTTPStatus.CONFLICT,
-            )
-        return earlier.offset_s
+        earlier = session.latest_from(call.sender)
+        return earlier.offset_s if earlier else least_s
 
     def _note_offset(self, call: Call) -> float:
         """A call can only be late, so the quickest one says most about the sender's clock."""
@@ -190,17 +189,34 @@ class Inbox:
             link.receive(wait_s=0.1)
 
 
-def _permissions(session: LinkedSession) -> set[str]:
-    changes = [event.details["permissions"] for event in session.events_of("consent")]
-    latest = changes[-1] if changes else session.header.permissions
-    return set(PERMISSIONS if latest is None else latest)
+def _consents(session: LinkedSession) -> list[tuple[float, set[str]]]:
+    """The permissions that held from each time on."""
+    first = session.header.permissions
+    changes = [(e.time_s, set(e.details["permissions"])) for e in session.events_of("consent")]
+    return [(-math.inf, set(PERMISSIONS if first is None else first)), *changes]
+
+
+def _agreed(consents: Sequence[tuple[float, set[str]]], start_s: float, end_s: float) -> set[str]:
+    """Both while it was measured and now, since a package may wait through several changes."""
+    at_start = [given for time_s, given in consents if time_s <= start_s][-1]
+    during = [given for time_s, given in consents if start_s < time_s <= end_s]
+    return at_start.intersection(*during, consents[-1][1])
 
 
 def _check_times(times_s: Sequence[float], package: Package) -> None:
-    if (ahead_s := max(times_s, default=-math.inf) - package.offset_s - package.sent_s) > _AHEAD_S:
+    """What was measured before the sender's clock was set still lands by its old offset."""
+    latest_s = max(times_s, default=-math.inf)
+    past_sending_s = latest_s - package.offset_s - package.sent_s
+    past_arrival_s = latest_s - package.arrival_s
+    if min(past_sending_s, past_arrival_s) > _AHEAD_S:
         raise RefusedError(
-            f"Its times run {ahead_s:.0f} s past its sending; give Unix seconds, by the clock that"
-            " Sent-At is read from."
+            f"Its times run {past_sending_s:.0f} s past its sending; give Unix seconds, by the"
+            " clock that Sent-At is read from."
+        )
+    if past_arrival_s > _CLOCK_JUMP_S:
+        raise RefusedError(
+            f"The clock of {package.sender} has jumped ahead; go on under a new sender’s name.",
+            HTTPStatus.CONFLICT,
         )
     if (early_s := -min(times_s, default=0)) > 0:
         raise RefusedError(

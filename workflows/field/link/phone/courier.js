@@ -5,10 +5,16 @@ const GREET_EVERY_S = 5;
 const RETRY_EVERY_S = 2;
 const ANSWER_WITHIN_S = 12;
 const SLOWEST_BYTES_PER_S = 20_000;
+const CLOCK_SET_S = 1;
 
 function newSenderName() {
   const parts = crypto.getRandomValues(new Uint32Array(3));
   return ["phone", ...Array.from(parts, (part) => part.toString(36))].join("-");
+}
+
+// It moves when the phone's clock is set, and on some phones in sleep.
+function clockShiftS() {
+  return nowS() - performance.now() / 1000;
 }
 
 class Courier {
@@ -20,6 +26,7 @@ class Courier {
 
   #token = new URLSearchParams(location.search).get("token");
   #sender = newSenderName();
+  #shiftS = clockShiftS();
   #number = 0;
   #landed = new Set(); // senders whose clock the link has fixed
   #isSending = false;
@@ -35,7 +42,7 @@ class Courier {
     for (;;) {
       const woken = new Promise((resolve) => (this.#wake = resolve));
       await this.recount();
-      if (await this.#greet(this.#sender)) this.#sendAll();
+      if (await this.#greet(this.#currentSender())) this.#sendAll();
       await Promise.race([woken, pause(this.reach === "out" ? RETRY_EVERY_S : GREET_EVERY_S)]);
     }
   }
@@ -46,7 +53,7 @@ class Courier {
 
   // Whether it is safe on the phone.
   async post(kind, body, query = "") {
-    const parcel = { sender: this.#sender, number: this.#number++, kind, body, query };
+    const parcel = { sender: this.#currentSender(), number: this.#number++, kind, body, query };
     const isStored = await this.shelves.add(parcel).then(() => true, () => false);
     this.lostOne ||= !isStored;
     await this.recount();
@@ -58,6 +65,15 @@ class Courier {
     // Shelves that cannot be read cannot be written either, and `post` says that.
     this.tally = await this.shelves.tally().catch(() => this.tally);
     this.onChange();
+  }
+
+  // The link fixes an offset for each name, so a clock that has been set needs a new one.
+  #currentSender() {
+    if (Math.abs(clockShiftS() - this.#shiftS) > CLOCK_SET_S) {
+      this.#shiftS = clockShiftS();
+      this.#sender = newSenderName();
+    }
+    return this.#sender;
   }
 
   async #sendAll() {
@@ -93,8 +109,6 @@ class Courier {
       this.deletedOne = true;
       this.greetNow();
     } else if (status >= 400 && status < 500 && ![401, 408, 429].includes(status)) {
-      // After a jump of the phone's clock, only a new name gets a new offset.
-      if (status === 409 && sender === this.#sender) this.#sender = newSenderName();
       await this.shelves.setAside(parcel, answer.error);
     } else {
       return false;
