@@ -10,10 +10,10 @@ from study.errors import StresslabError
 
 _EACH = "physiology, voice, listening, training and sharing"
 Form = Annotated[str, typer.Option(metavar="VERSION", help="The consent form that was signed.")]
-Allow = Annotated[str, typer.Option(metavar="LIST", help=f"all, or some of {_EACH}.")]
+Allow = Annotated[list[str] | None, typer.Option(metavar="LIST", help=f"all, or some of {_EACH}.")]
 
 
-def needed(allow: str) -> str:
+def needed(allow: list[str] | None) -> list[str]:
     if not allow:
         raise StresslabError(f"Say what they agreed to with --allow: all, or some of {_EACH}.")
     return allow
@@ -23,8 +23,10 @@ def consent(
     study: StudyFolder,
     participant: Annotated[str, typer.Argument(metavar="ID", help="A code, never a name.")],
     form: Form = "",
-    allow: Allow = "",
-    withdraw: Annotated[str, typer.Option(metavar="LIST", help="Obeyed mid-session too.")] = "",
+    allow: Allow = None,
+    withdraw: Annotated[
+        list[str] | None, typer.Option(metavar="LIST", help="Obeyed mid-session too.")
+    ] = None,
 ) -> None:
     """Note, change or show what a participant has agreed to. A new form starts afresh."""
     from study.folder import Study

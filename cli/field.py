@@ -1,7 +1,6 @@
 """`stresslab field`"""
 
 import csv
-import signal
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -40,7 +39,6 @@ def field(
         heading.clear()
         sys.stdout.flush()
 
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     settings = link_settings(link, certificate, key) if link else None
     opened = Study.open_or_create(study)
     team = enlistments(opened, wearer or [], baseline_seconds, borrowing=earlier_baseline)

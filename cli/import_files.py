@@ -37,7 +37,7 @@ def import_files(
         str, Option(metavar="LOW:HIGH", help="The scale of the self-reports in labels.csv.")
     ] = "",
     form: Form = "",
-    allow: Allow = "",
+    allow: Allow = None,
     again: Annotated[bool, Option("--again", help="Replace an earlier import of them.")] = False,
     only_preview: Annotated[
         bool, Option("--preview", help="Print the columns as understood, and import nothing.")

@@ -136,6 +136,10 @@ class VoiceScorer:
         """The utterances that end after `since_s`, and are known by `until_s` to have ended."""
         return [s for s in self._heard(since_s, until_s, until_s) if s.end_s > since_s]
 
+    def measure(self, since_s: float, until_s: float) -> list[Floats | None]:
+        """Their features, which are then at hand for any score."""
+        return [spoken.values for spoken in self.spoken(since_s, until_s)]
+
     def _heard(self, from_s: float, to_s: float, until_s: float) -> Iterator[Spoken]:
         """All that is known by `until_s` of the stretches that touch this time."""
         for start_s, end_s in self._spans(from_s, to_s):

@@ -39,8 +39,8 @@ def known_participant(study: Study, code: str) -> Participant:
     return person
 
 
-def parse_permissions(text: str) -> set[Permission]:
-    words = set(text.lower().replace(",", " ").split())
+def parse_permissions(lists: list[str] | None) -> set[Permission]:
+    words = set(" ".join(lists or []).lower().replace(",", " ").split())
     if unknown := words - {*PERMISSIONS, "all", "none"}:
         raise StresslabError(
             f'"{min(unknown)}" is no permission; choose from {listed([*PERMISSIONS, "all"])}.'

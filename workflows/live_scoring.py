@@ -16,6 +16,7 @@ from processing.features import voice
 from processing.features.body import channels_for
 from processing.learning.model import Estimator
 from processing.model_set import ModelSet
+from processing.reasons import VoiceUnavailableError
 from processing.scoring import Scorer
 from processing.settling import CHECK_EVERY_S, STEADY_WINDOWS, steadiness
 from processing.vitals import vitals_at
@@ -71,6 +72,7 @@ def _follow(live: LiveSession, link: RecorderLink) -> bool:
             final = status.final
             while rows := follower.update(status.saved_until_s, final=final):
                 link.save(rows)
+            follower.listen_ahead(status.saved_until_s)
     return final
 
 
@@ -120,6 +122,12 @@ class LiveScorer:
             *self._steadiness(now_s),
             *self._vitals(ready_s if self._is_linked else now_s),
         ]
+
+    def listen_ahead(self, now_s: float) -> None:
+        """A team's voice messages are measured as they come, or its scores would queue for them."""
+        if self._session.header.team and not self._session.has_open_microphone():
+            with suppress(VoiceUnavailableError):  # the next score says so
+                self._scorer.voice.measure(now_s - WINDOW_S, now_s)
 
     def _note_arrivals(self) -> None:
         self._chunks_seen, earliest_s = self._session.arrivals_after(self._chunks_seen)

@@ -23,10 +23,10 @@ from study.errors import StresslabError
 from study.live import LiveSession
 from workflows.enrolment import known_participant
 from workflows.field.past import PastWatch, past_watches
-from workflows.field.standing import Standing, standing_of
+from workflows.field.standing import Standing, standing_of, unheard_warning
 from workflows.field.watch import Watch
 from workflows.field.wearer import Wearer
-from workflows.wording import counted, listed
+from workflows.wording import counted
 
 _POLL_MS = 100
 _TILES_EVERY_S = 0.5
@@ -99,14 +99,9 @@ class FieldScreen(QWidget):
             self._is_ending, self._then = wearer is None, then
             (wearer or self.watch).finish()
 
-        ending = [wearer] if wearer else self.watch.active()
-        linked = (w for w in ending if w.ticket.header.is_linked and w in self._standings)
         detail = "All that has arrived is saved. Nothing can be added afterwards."
-        if behind := [w.code for w in linked if self._standings[w].is_silent]:
-            detail += (
-                f"\n\n▲ Nothing is arriving from {listed(behind)}. What their phones still hold"
-                " would be lost, so wait for them if you can."
-            )
+        if warning := unheard_warning([wearer] if wearer else self.watch.active()):
+            detail += f"\n\n▲ {warning} Wait for them if you can."
         what = f"{wearer.code}’s session" if wearer else "the watch"
         ask_first(self, f"End {what}?", detail, "End it", end)
 

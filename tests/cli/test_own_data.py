@@ -13,8 +13,8 @@ def test_import_consent_and_erase(stresslab, tmp_path):
     streams = json.loads(stresslab("info", session, "--json").stdout)["streams"]
     assert {name: s["end_s"] for name, s in streams.items()} == {"resp": 4, "eda": 4}
 
-    said = stresslab("consent", study, "p1", "--withdraw", "Sharing").stdout
-    assert "agreed to all but sharing" in said
+    said = stresslab("consent", study, "p1", "--withdraw", "Sharing", "--withdraw", "training")
+    assert "agreed to all but training and sharing" in said.stdout
     asked = stresslab("erase", study, "P1", input="")
     assert (asked.returncode, "1 session" in asked.stderr, Study(study).codes()) == (
         1,

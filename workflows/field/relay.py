@@ -21,9 +21,11 @@ from workflows.field.link.refusal import RefusedError
 from workflows.field.link.sender import Invitation, Sender, samples_body
 from workflows.record import record
 from workflows.recovery import abandoned, close_session
+from workflows.wording import listed
 
 _PACKAGE_S, _PACKAGE_BYTES = 2.0, 800_000
 _LOOK_EVERY_S = 0.2
+_ASK_EVERY_S = 3.0
 _FORM = "as noted by the supervisor"
 
 Numbered = tuple[int, Chunk]
@@ -43,14 +45,20 @@ def relay(
     for live in abandoned(study):
         if live.ticket().header.relayed_to:
             tell(close_session(live) or "")
-    if devices and not ((person := study.participant(code)) and person.consent):
-        asyncio.run(forwarder.ask_consent())
+    if devices:
+        is_known = (person := study.participant(code)) and person.consent
+        asyncio.run(forwarder.ask_consent(_ASK_EVERY_S if is_known else None))
     forwarder.start()
     try:
         if devices:
             record(study, code, devices, seconds, on_data, tell, relayed_to=team)
     finally:
         forwarder.finish()
+    if not (devices or forwarder.has_found_any):
+        raise StresslabError(
+            f"{study.folder} holds no recording of {code} for this watch, so nothing was sent."
+            " Check the folder; one for a watch that has ended can be exported, and imported."
+        )
 
 
 class Forwarder:
@@ -61,10 +69,11 @@ class Forwarder:
         self._no_more = threading.Event()
         self._thread = threading.Thread(target=lambda: asyncio.run(self._run()), daemon=True)
         self._trouble = self._problem = ""
+        self.has_found_any = False
 
-    async def ask_consent(self) -> None:
+    async def ask_consent(self, within_s: float | None) -> None:
         async with self._sender("relay") as sender:
-            self._note_consent(await sender.greet())
+            await self._ask_consent(sender, within_s)
 
     def start(self) -> None:
         self._thread.start()
@@ -104,6 +113,7 @@ class Forwarder:
         with self._opened(path) as session:
             if session.header.relayed_to != self._invitation.team:
                 return
+            self.has_found_any = True
             name, origin_s = session.fingerprint, session.created_at.timestamp()
             ended_s = origin_s + session.end_s()
         # A small computer's wall clock may be set while it records, or start wrong after a cut.
@@ -114,6 +124,7 @@ class Forwarder:
 
     async def _send_from(self, path: Path, next_id: int, origin_s: float, sender: Sender) -> None:
         waiting: list[Numbered] = []
+        heard_at = time.monotonic()
         while True:
             with self._opened(path) as session:
                 is_finished = session.finished
@@ -126,6 +137,11 @@ class Forwarder:
                 await self._send(package, origin_s, sender)
             if is_over:
                 return
+            if packages:
+                heard_at = time.monotonic()
+            elif time.monotonic() - heard_at > _ASK_EVERY_S:  # a withdrawal may have been undone
+                await self._ask_consent(sender, _ASK_EVERY_S)
+                heard_at = time.monotonic()
             await asyncio.sleep(0 if packages else _LOOK_EVERY_S)
 
     async def _send(self, package: list[Numbered], origin_s: float, sender: Sender) -> None:
@@ -140,6 +156,10 @@ class Forwarder:
             elif not self._problem:
                 self._problem = f"A part was refused: {refusal}"
                 self._tell(self._problem)
+
+    async def _ask_consent(self, sender: Sender, within_s: float | None) -> None:
+        with suppress(TimeoutError):  # out of reach, what was last heard holds
+            self._note_consent(await asyncio.wait_for(sender.greet(), within_s))
 
     def _opened(self, path: Path) -> LinkedSession:
         """For a moment only: a session that is held open cannot be finished."""
@@ -166,6 +186,8 @@ class Forwarder:
         # A consent that was noted in this folder by hand is left as it is.
         if person != before and (before.consent is None or before.consent.form == _FORM):
             self._study.save_participant(person)
+            if before.consent:
+                self._tell(f"{code} now agrees to {listed(answer['permissions']) or 'nothing'}.")
 
 
 def _packages(chunks: list[Numbered]) -> Iterator[list[Numbered]]:

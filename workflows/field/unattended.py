@@ -12,7 +12,7 @@ from study.folder import Study
 from study.participant import Participant, check_code
 from workflows.field.lenders import lenders
 from workflows.field.link.settings import USUAL_PORT, LinkSettings
-from workflows.field.standing import standing_of
+from workflows.field.standing import standing_of, unheard_warning
 from workflows.field.watch import Enlistment, Watch
 
 _POLL_S = 0.1
@@ -56,7 +56,10 @@ def keep_watch(
     announce: Callable[[str, Path, str], None],
     tell: Callable[[str], None],
 ) -> None:
-    """Until the time is up or Ctrl+C. `announce` gets each code, session and link."""
+    """Until the time is up or Ctrl+C. `announce` gets each code, session and link.
+
+    Ended in any other way, as by a shutdown, it leaves the sessions open to be rejoined.
+    """
     watch = Watch(study)
     was_cut_off, has_begun = bool(watch.active()), False
     try:
@@ -73,6 +76,8 @@ def keep_watch(
         pass
     finally:
         if has_begun or not was_cut_off:  # a slip in the command must not end a watch
+            if has_begun and (warning := unheard_warning(watch.active())):
+                tell(warning)
             watch.finish()
             while not watch.is_over:
                 watch.poll()
@@ -86,6 +91,8 @@ def _begin(watch: Watch, team: Sequence[Enlistment], link: LinkSettings | None) 
     if link and link.model_copy(update={"on_for": watch.team}) != watch.link:
         watch.turn_link_on(link)
     rejoined = {wearer.code for wearer in watch.active()}
+    if not watch.link_is_on and any(w.ticket.header.is_linked for w in watch.active()):
+        raise StresslabError("The link is off, and this team sends over it; give --link.")
     for who in (who for who in team if who.participant.code not in rejoined):
         if not (who.devices or watch.link_is_on):
             raise StresslabError(f"{who.participant.code} has no sensor; give one, or --link.")

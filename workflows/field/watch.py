@@ -93,8 +93,12 @@ class Watch:
         return [w for w in self.wearers if not w.recording.ended and w.poll()]
 
     def turn_link_on(self, settings: LinkSettings) -> None:
-        self.turn_link_off()
+        """A mistake in the settings leaves a link that is on as it is."""
+        settings.check()
+        if (settings.address, settings.port) == (self.link.address, self.link.port):
+            self.turn_link_off()
         settings.listen().close()
+        self.turn_link_off()
         self.link = settings.model_copy(update={"on_for": self.team})
         save_link_settings(self.study, self.link)
 

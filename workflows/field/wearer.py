@@ -64,7 +64,8 @@ class Wearer:
         if self.recording.finishing or self.recording.ended:
             return
         session = self.monitor and self.monitor.session
-        is_empty = bool(session and not (session.streams() or session.steps()))
+        has_notes = session and any(event.kind == "note" for event in session.events())
+        is_empty = bool(session and not (session.streams() or session.steps() or has_notes))
         if self.recording.clock:
             self.recording.log(Event(self.now_s, "session_end", {"outcome": "completed"}))
         self._close()

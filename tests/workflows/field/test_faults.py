@@ -92,3 +92,25 @@ def test_every_sample_arrives_once_through_kills_of_either_end(study, started, t
         assert len(session.gaps("ecg")) == 1  # while the relay itself was dead
         apart_s = (copies[0].created_at - session.created_at).total_seconds()
         assert session.extent("ecg")[0] == pytest.approx(apart_s, abs=1)
+
+
+def test_a_relay_hears_that_consent_is_back_and_a_shutdown_ends_no_watch(study, started, tmp_path):
+    study.save_participant(consenting("P01"))
+    app = started("field", study.folder, "--wearer", "P01", "--link", f"127.0.0.1:{free_port()}")
+    ((_, path, link),) = csv.reader([app.stdout.readline() for _ in "12"][1:])
+    relay = started("relay", tmp_path / "relay", "--link", link, "--device", "simulated:vest")
+    mistyped = started("relay", tmp_path / "really", "--link", link)
+    relay.stdout.readline()
+    study.save_participant(consenting("P01", []))
+    assert any("agrees to nothing" in line for line in relay.stderr)
+    time.sleep(3)  # what it had recorded is refused meanwhile
+    study.save_participant(consenting("P01"))
+    assert any("agrees to physiology and voice" in line for line in relay.stderr)
+    assert mistyped.wait(30) == 1 and "nothing was sent" in mistyped.stderr.read()
+
+    children = psutil.Process(app.pid).children()
+    app.terminate()
+    app.wait()
+    with LinkedSession(Path(path)) as session:
+        assert not session.finished
+    kill(*children)

@@ -73,6 +73,9 @@ def test_late_repeated_and_out_of_order_packages_land_once_in_their_place(study)
             waiting = ecg(first_s - 3600)
             sent_at = str(EPOCH_S + 120 + set_by_s)
             assert slow.put(number, "samples", waiting, Sent_At=sent_at)[0] == 201
+        slow.ask("GET", "/v1/P03/other")  # so too if the clock is set before the first package
+        rating = {"stress": 5, "time_s": EPOCH_S + 115}
+        slow.put(0, "rating", rating, sender="other", Sent_At=str(EPOCH_S + 120 + 40))
 
     with LinkedSession(phone.path) as session:
         stored = session.read("ecg", 0, 70)
@@ -96,6 +99,7 @@ def test_late_repeated_and_out_of_order_packages_land_once_in_their_place(study)
         assert np.diff(stored.times_s).min() > 0
     with LinkedSession(slow.path) as session:
         assert session.extent("ecg") == pytest.approx((95, 110))
+        assert [s.end_s for s in session.steps() if s.ratings] == [pytest.approx(115)]
 
 
 MALFORMED = [
@@ -207,6 +211,9 @@ def test_the_link_is_off_until_it_is_turned_on_and_is_off_again_for_the_next_wat
         watch.turn_link_on(settings.model_copy(update={"certificate": certificate}))
     assert not watch.link_is_on
     watch.turn_link_on(settings)
+    with pytest.raises(StresslabError, match="has no address"):
+        watch.turn_link_on(settings.model_copy(update={"address": "localhost"}))
+    assert watch.link_is_on
     watch._lock.release()  # as if it had been killed before anyone was added
     watch = Watch(study)
     assert not watch.link_is_on

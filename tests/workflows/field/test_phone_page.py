@@ -262,19 +262,20 @@ def test_what_is_made_out_of_reach_lands_once_in_order_and_only_for_its_wearer(t
 def test_a_refused_package_holds_up_no_other_and_another_watch_s_is_never_sent(team, handset):
     visit = Visit(team, handset)
     tab = visit.tab
-    tab.ask("""async () => {
-      SETUP.team = "earlier";
-      await new Shelves().add({sender: "old", number: 0, kind: "rating", query: "",
-                               body: '{"stress": 7}'});
-    }""")
+    shelve = """([team, body]) => {
+      SETUP.team = team;
+      return new Shelves().add({sender: "old", number: 0, kind: "rating", query: "", body});
+    }"""
+    tab.ask(shelve, ["earlier", '{"stress": 7}'])
     visit.rate(0.01)
     team.until(lambda: visit.ratings() == [0])
     for set_by_s, share in ((3600, 0.5), (-7200, 0.99)):
         tab.ask("s => { const now = Date.now; Date.now = () => now() + 1000 * s }", set_by_s)
         visit.rate(share)
-    team.until(lambda: visit.ratings() == [0, 50, 100])
-    tab.ask("""() => new Shelves().add({sender: "old", number: 1, kind: "rating", query: "",
-                                       body: '{"stress": 700}'})""")
+        team.until(lambda share=share: visit.ratings()[-1] >= 100 * share)
+    assert visit.ratings() == [0, 50, 100]
+    tab.ask(shelve, [team.watch.team, '{"stress": 700}'])
+    visit.hears_anew()
     visit.sees("Not accepted: 1")
     tab.photograph("refused")
     tab.page.tap("#delete-leftovers")

@@ -26,6 +26,7 @@ MOST_STEPS = 1000  # of ratings, and of voice messages
 _SAVED_WITHIN_S = 5.0
 _AHEAD_S = 5.0  # of its own sending and its arrival
 _CLOCK_JUMP_S = 60.0
+_SLOWEST_CALL_S = 15.0
 _MOST_SENDERS = 100
 
 
@@ -139,10 +140,10 @@ class Inbox:
         )
 
     def _is_in_a_baseline(self, time_s: float, session: LinkedSession) -> bool:
-        """The first baseline begins with the first data, so whatever is sent before it counts."""
+        """The first begins with the first data, which may not have been logged yet."""
         starts_s = [event.time_s for event in session.events_of(BASELINE_BEGUN)]
-        if not self.ticket.baseline_from and time_s < min(starts_s, default=math.inf):
-            return True
+        if not self.ticket.baseline_from:
+            starts_s.append(min([time_s, *(session.extent(name)[0] for name in session.streams())]))
         return any(0 <= time_s - start_s < self.ticket.baseline_s for start_s in starts_s)
 
     def _standing(self, session: LinkedSession, call: Call) -> dict[str, Any]:
@@ -161,7 +162,9 @@ class Inbox:
     def _note_offset(self, call: Call) -> float:
         """A call can only be late, so the quickest one says most about the sender's clock."""
         offset_s = self._arrival_s(call) - call.sent_s
-        offset_s = min(offset_s, self._offsets_s.pop(call.sender, math.inf))
+        known_s = self._offsets_s.pop(call.sender, offset_s)
+        if not 0 < known_s - offset_s < _SLOWEST_CALL_S:  # slower, or the clock was set ahead
+            offset_s = known_s
         self._offsets_s = dict([*self._offsets_s.items()][-_MOST_SENDERS:])
         self._offsets_s[call.sender] = offset_s
         return offset_s

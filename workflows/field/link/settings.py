@@ -40,14 +40,17 @@ class LinkSettings(BaseModel):
         pin = urlsafe_b64encode(fingerprint(self.key_pair()[0])).decode().rstrip("=")
         return f"{self.origin()}/w/{code}?token={token}#sha256={pin}"
 
-    def listen(self) -> socket.socket:
-        """Only ever on one address that this computer has."""
+    def check(self) -> None:
+        """All but the port. It listens only ever on one address that this computer has."""
         if self.address not in (known := interfaces()):
             raise StresslabError(
                 f'This computer has no address "{self.address}"; connect it to the phones’ network,'
                 f" and choose one of {', '.join(known)}."
             )
         server_context(*self.key_pair())
+
+    def listen(self) -> socket.socket:
+        self.check()
         try:
             return socket.create_server((self.address, self.port))
         except OSError as error:
