@@ -5,7 +5,7 @@ import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-PACKAGES = "acquisition", "cli", "gui", "processing", "protocol", "study", "workflows"
+PACKAGES = "acquisition", "cli", "docs", "gui", "processing", "protocol", "study", "workflows"
 
 
 def test_the_wheel_holds_every_file_of_the_packages_and_the_command(tmp_path):
