@@ -3,20 +3,15 @@
 python packaging/run.py benchmark stimulus_playback
 """
 
-import os
-import tempfile
 import time
-from pathlib import Path
 
 import av
 import numpy as np
 
+from benchmarks._desk import running_session, study_at_a_desk, until
 from study.clock import steady_s
-from study.folder import Study
 from tests.clips import write_clip
 from tests.protocol.bench import protocol_of
-from tests.rigs.screen import VirtualScreen
-from tests.rigs.sound import SoundServer
 from tests.sessions import consenting
 
 SECONDS, FPS = 30, 30
@@ -42,37 +37,19 @@ def write_film(path):
         film.mux(video.encode(None))
 
 
-def main(folder):
-    from PySide6.QtCore import QEventLoop
-    from PySide6.QtWidgets import QApplication
-
-    from gui.main_window import MainWindow
-    from study.preferences import Preferences
+def main(study):
     from workflows.conduct import Sitting
 
-    app, study = QApplication([]), Study.open_or_create(folder / "study")
     write_film(study.stimuli_folder / "film.mp4")
-
-    def until(condition):
-        while not condition():
-            app.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
-
-    (window := MainWindow(Preferences())).open_study(study, remember=False)
-    window.setGeometry(0, 30, 1900, 1000)
-    window.show()
-    window.show_setup()
-    window.start_session(
-        Sitting(consenting(), protocol_of('kind="video", file="film"'), ["simulated"])
-    )
-    until(lambda: window.page.running and window.page.running.monitor.vitals)
-    running, shown = window.page.running, []
-    player, run = running.participant_view.stage.player, running.engine.run
-    player.changed.connect(lambda: shown.append((steady_s(), player.frame_s)))
-    asked_at = time.perf_counter()
-    running.command("next")
-    until(lambda: run.running)
-    wait_s = time.perf_counter() - asked_at
-    until(lambda: not run.running)
+    sitting = Sitting(consenting(), protocol_of('kind="video", file="film"'), ["simulated"])
+    with running_session(study, sitting) as running:
+        player, run, shown = running.participant_view.stage.player, running.engine.run, []
+        player.changed.connect(lambda: shown.append((steady_s(), player.frame_s)))
+        asked_at = time.perf_counter()
+        running.command("next")
+        until(lambda: run.running)
+        wait_s = time.perf_counter() - asked_at
+        until(lambda: not run.running)
     times_s, frames_s = np.transpose(shown)
     late_ms = 1000 * (times_s - times_s[0] - frames_s)
     print(f"From the start of the step to the onset: {1000 * wait_s:.0f} ms")
@@ -82,17 +59,7 @@ def main(folder):
             *np.percentile(np.abs(late_ms), [50, 99])
         )
     )
-    running.engine.act("finish")
-    running.command("marker")
-    until(lambda: running.recording.ended)
 
 
-with tempfile.TemporaryDirectory() as name:
-    sound, desk = SoundServer(Path(name)), VirtualScreen()
-    os.environ.update(sound.environment | desk.environment)
-    desk.set_monitors(2, (1920, 1080))
-    try:
-        main(Path(name))
-    finally:
-        sound.stop()
-        desk.close()
+with study_at_a_desk() as study:
+    main(study)

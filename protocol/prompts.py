@@ -147,6 +147,7 @@ class Prompt:
     until_s: float | None = None  # on the protocol's clock, which stands still in a pause
     needs_screen: bool = False  # whether the participant must be able to see the display
     wants_onset: bool = False  # reply with SHOWN as soon as the display is on the screen
+    onset_at_s: float | None = None  # the display is drawn at once, but held back until then
     waits_for_body: bool = False  # reply with SETTLED once the body has
     failure: str = ""  # what the supervisor must mend; the engine pauses for it
     mood: Literal["plain", "check", "alarm", "emergency", "debrief"] = "plain"

@@ -42,7 +42,7 @@ class Run:
         self.seed = seed
         self.random = random.Random(seed)
         self.one_screen = False
-        self.keyed_stroop = False
+        self.keyed_stroop = self.photodiode_patch = False
         self.language = Language()
         self.stimuli: Mapping[str, StimulusFile] = {}
         # With no way to look for a missing file, as in a preview, the step runs without it.

@@ -36,7 +36,10 @@ class ScriptedPeople:
     def take_turn(self, pass_time: Callable[[float], None] | None = None) -> None:
         """Wait as people would, and reply. `pass_time` must move the clock to the time given."""
         engine, prompt = self._engine, self._engine.prompt
+        pass_time = pass_time or self._jump
         if prompt.wants_onset:
+            if prompt.onset_at_s is not None:
+                pass_time(self._clock.time_s + max(0, prompt.onset_at_s - engine.run.now_s()))
             engine.shown()
             return
         thinking_s = math.inf if prompt.usual_s is None else prompt.usual_s
@@ -44,7 +47,7 @@ class ScriptedPeople:
             thinking_s = 3
         left_s = math.inf if prompt.until_s is None else prompt.until_s - engine.run.now_s()
         waiting_s = max(0.0, min(thinking_s * self._random.uniform(0.7, 1.3), left_s))
-        (pass_time or self._jump)(self._clock.time_s + waiting_s)
+        pass_time(self._clock.time_s + waiting_s)
         engine.tick()
         if engine.prompt is prompt and waiting_s < left_s:
             self._reply()

@@ -55,6 +55,7 @@ class Settings(BaseModel):
     earlier_backup_folders: list[Path] = []  # an erasure must reach these too
     record_locally: bool = False  # for a synced folder that is not recognised as one
     publish_to_lsl: bool = False
+    photodiode_patch: bool = False
     live_model: str | None = None  # the name of a file in the models folder; None for the shipped
     setup: Setup = Setup()
 

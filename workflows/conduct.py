@@ -81,6 +81,7 @@ def start_engine(study: Study, recording: RunningRecording, clock: Clock | None 
     ordered = protocol.in_order(header.step_order)
     engine = Engine(ordered, clock, recording.log, header.seed or 0, instructions)
     engine.run.keyed_stroop = header.keyed_stroop
+    engine.run.photodiode_patch = study.settings.photodiode_patch
     engine.run.language = Language(header.language, header.translations)
     engine.run.stimuli = find_stimuli(study, protocol).found
     engine.run.find_stimulus = partial(find_stimulus, study.stimuli_folder)

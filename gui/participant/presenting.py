@@ -23,6 +23,7 @@ class Presenter(QObject):
     def attach(self, view: ParticipantView) -> None:
         self._views.append(view)
         view.language, player = self._engine.run.language, view.stage.player
+        view.has_photodiode_patch = self._engine.run.photodiode_patch
         view.stage.dialled.connect(self._engine.turn_dial)
         player.began.connect(self._update)
         player.failed.connect(self._fail)
@@ -35,8 +36,10 @@ class Presenter(QObject):
             if other is not view:
                 other.show_display(None)
         view.show_display(display, run.now_s() - run.started_s if run.running else 0)
-        if engine.prompt.wants_onset and not engine.paused_by and view.present():
-            engine.shown()
+        if engine.prompt.wants_onset and not engine.paused_by:
+            at_s = engine.prompt.onset_at_s
+            if view.present(0 if at_s is None else at_s - run.now_s()):
+                engine.shown()
         if (until_s := engine.prompt.until_s) is not None and not engine.paused_by:
             self._deadline.start(max(1, math.ceil(1000 * (until_s - run.now_s()))))
 

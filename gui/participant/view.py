@@ -3,7 +3,7 @@
 import time
 
 from PySide6.QtCore import QEvent, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QWidget
 
 from gui.participant.answering import CONFIRM_BOX, SKIP_BOX, Answering
@@ -19,6 +19,8 @@ _CONFIRM_KEYS = (Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _CONTINUE_BOX: Box = (35, 68, 30, 9)
 # A late key from the task before must not set the thumb of the scale that follows it.
 _SCALE_DEAF_S = 0.4
+# A key that comes this soon after a word was pressed before it, while it was being held back.
+_WORD_DEAF_S = 0.02
 _MICROPHONE = {"recording": "●  Your voice is being recorded", "muted": "Microphone muted"}
 
 
@@ -30,12 +32,13 @@ class ParticipantView(QWidget):
         self.setWindowTitle("Stresslab: participant")
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.language = Language()
+        self.has_photodiode_patch = False
         self.display: Display | None = None
         self.rating: Answering | None = None
         self._unconfirmed: tuple[Display, Answering] | None = None
         self.stage, self.typing = Stage(self), TypingBox(self)
         self.typing.answered.connect(self._answer)
-        self._shown_at = self._pressed_at = 0.0
+        self._shown_at = self._pressed_at = self._held_until = 0.0
         self._status = ("none", "")
         self._dragging = self._calling = False
 
@@ -77,13 +80,15 @@ class ParticipantView(QWidget):
             self._calling = calling
             self.update()
 
-    def present(self) -> bool:
-        """Hand the current display to the screen now. False if nobody could have seen it."""
+    def present(self, in_s: float = 0) -> bool:
+        """Draw the display now, and hand it to the screen then. False if nobody could see it."""
         window = self.window().windowHandle()
         if isinstance(self.display, Media) and not self.stage.player.has_begun:
             return False
         if visible := self.isVisible() and window is not None and window.isExposed():
+            self._held_until = time.perf_counter() + in_s
             self.repaint()
+            self._shown_at = time.monotonic()
         return visible
 
     def press(self, event: QKeyEvent) -> bool:
@@ -101,7 +106,7 @@ class ParticipantView(QWidget):
         match self.display:
             case Message(continues=True) if confirms:
                 self.answered.emit(None)
-            case Stimulus(keys=keys) if fresh:
+            case Stimulus(keys=keys) if fresh and time.monotonic() - self._shown_at > _WORD_DEAF_S:
                 if 0 <= (index := event.key() - Qt.Key.Key_1.value) < len(keys):
                     self.answered.emit(keys[index].name)
             case _ if self.rating and time.monotonic() - self._shown_at > _SCALE_DEAF_S:
@@ -160,6 +165,11 @@ class ParticipantView(QWidget):
                 case _ if self.rating:
                     self.rating.paint(canvas)
             self._paint_status(canvas)
+            if self.has_photodiode_patch:
+                self._paint_patch(canvas)
+        # Qt hands the picture to the window system as soon as this returns.
+        if (early_s := self._held_until - time.perf_counter()) > 0:
+            time.sleep(early_s)
 
     def _key_widget(self) -> QWidget | None:
         return self.typing if isinstance(self.display, Typing) else self.stage.dial
@@ -170,6 +180,12 @@ class ParticipantView(QWidget):
         self._unconfirmed = None
         self.typing.clear()
         self.answered.emit(value)
+
+    def _paint_patch(self, canvas: Canvas) -> None:
+        lit = self.display.ink if isinstance(self.display, Stimulus) else self.stage.player.image
+        side = 7 * canvas.unit
+        corner = QRectF(0, canvas.screen.bottom() - side, side, side)
+        canvas.painter.fillRect(corner, QColor("white" if lit else "black"))
 
     def _paint_status(self, canvas: Canvas) -> None:
         microphone, badge = self._status

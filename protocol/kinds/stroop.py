@@ -15,6 +15,7 @@ from protocol.run import Run
 from study.events import Condition
 
 _GAP_S = 0.5
+_DRAWING_S = 0.04  # a word is asked for this early, so that neither drawing nor a frame delays it
 _MARKING_S = 0.6  # the supervisor's key comes this much later than the word that it marks
 
 
@@ -61,6 +62,7 @@ class _Task:
     inks: tuple[Ink, ...]
     ends_s: float = math.inf
     _keys_explained: bool = field(default=False, init=False)
+    _next_onset_s: float | None = field(default=None, init=False)
 
     @property
     def keyed(self) -> bool:
@@ -72,7 +74,7 @@ class _Task:
         return "keyed" if self.keyed else "spoken"
 
     def explain(self, title: str, text: str) -> Script:
-        self._keys_explained = self.keyed
+        self._keys_explained, self._next_onset_s = self.keyed, None
         how = "Answer with the number keys." if self.keyed else "Say your answer aloud."
         display = Message(title, f"{text}\n{how}", continues=True, keys=self._keys())
         hint = "They go on with the space bar."
@@ -97,10 +99,11 @@ class _Task:
         if self.keyed and not self._keys_explained:
             yield from self.explain("Carry on", "Answer with the colour of the ink, not the word.")
         asking, mode = self._asking(word, ink, self.ends_s), self.mode
-        shown = yield replace(asking, wants_onset=True)
+        at_s, self._next_onset_s = self._next_onset_s, None
+        shown = yield replace(asking, wants_onset=True, onset_at_s=at_s)
         if shown.action != SHOWN:
             return None
-        onset_s, due_s = shown.time_s + self.run.paused_total_s, shown.time_s + deadline.seconds
+        paused_s, due_s = self.run.paused_total_s, shown.time_s + deadline.seconds
         reply, hit = None, None
         try:
             reply = yield replace(asking, until_s=min(due_s, self.ends_s))
@@ -117,17 +120,19 @@ class _Task:
                 ink=ink.name,
                 practice=practice,
                 mode=mode,
-                onset_s=onset_s,
+                scheduled_s=None if at_s is None else at_s + paused_s,
+                onset_s=shown.time_s + paused_s,
                 deadline_s=round(deadline.seconds, 3),
                 answer=reply.value if reply else None,
                 right=hit,
                 latency_s=round(reply.time_s - shown.time_s, 4) if reply and answered else None,
             )
         feedback = "+" if hit is not False else "Wrong" if answered else "Too slow"
+        self._next_onset_s = next_s = reply.time_s + _GAP_S
         yield Prompt(
             Stimulus(feedback, keys=self._keys()),
             hint=asking.hint,
-            until_s=min(reply.time_s + _GAP_S, self.ends_s),
+            until_s=next_s - _DRAWING_S if next_s < self.ends_s else self.ends_s,
             needs_screen=True,
         )
         return hit

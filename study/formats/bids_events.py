@@ -65,6 +65,7 @@ class TrialRow(_Row):
     trial_type: str
     step_number: int
     time_s: Time
+    scheduled_s: Time | None = None
     onset_s: Time | None = None
     practice: bool = False
     mode: str | None = None

@@ -18,7 +18,7 @@ VISIT_NOTES = "operator", "caffeine", "medication", "nicotine", "exercise", "sle
 # The kinds of event that go out, each with those of its details that do.
 TRIAL_DETAILS = {
     "stroop_trial": (
-        *("word", "ink", "practice", "mode", "onset_s", "deadline_s"),
+        *("word", "ink", "practice", "mode", "scheduled_s", "onset_s", "deadline_s"),
         *("answer", "right", "latency_s"),
     ),
     "subtraction_answer": ("expected", "right", "latency_s"),

@@ -140,6 +140,19 @@ def test_unplugging_the_monitor_in_the_stroop_holds_it_and_makes_it_keyed(begin)
     assert user.running.second.view.isVisible()
 
 
+@pytest.mark.parametrize("wanted", [True, False])
+def test_the_photodiode_s_corner_is_white_just_while_a_word_is_up(begin, study, wanted):
+    study.settings.photodiode_patch = wanted
+    user = begin(STROOP)
+    view = user.running.participant_view
+    into_the_stroop(user)
+    corners = []
+    for _ in range(2):
+        corners.append(view.grab().toImage().pixelColor(5, view.height() - 5).name())
+        user.press("F1")
+    assert corners == ["#ffffff", "#000000"] if wanted else corners[0] == corners[1]
+
+
 def test_the_emergency_key_works_on_the_participant_s_turn_and_shows_no_prediction(begin, study):
     study.settings.emergency_instructions = "Ring the porter on 2222."
     user = begin(REST, monitors=1)

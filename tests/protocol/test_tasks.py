@@ -72,6 +72,26 @@ def test_a_trial_is_timed_from_when_it_was_shown():
     ]
 
 
+def test_the_next_word_is_asked_for_early_and_is_due_half_a_second_after_the_answer():
+    bench = in_the_stroop(keyed=True)
+    bench.engine.shown()
+    bench.wait(0.7)
+    bench.engine.answer(bench.prompt.expected)
+    answered_s = bench.clock.time_s
+    bench.engine.pause()
+    bench.wait(9)
+    bench.engine.resume()
+    bench.wait(0.47)
+    assert bench.prompt.wants_onset
+    bench.wait(0.032)
+    bench.engine.shown()
+    bench.wait(2)
+    first, second = bench.logged("stroop_trial")[-2:]
+    assert first["scheduled_s"] is None
+    assert second["scheduled_s"] == pytest.approx(answered_s + 9.5)
+    assert second["onset_s"] - second["scheduled_s"] == pytest.approx(0.002)
+
+
 def test_a_spoken_answer_can_be_marked_just_after_the_word_has_gone():
     bench = in_the_stroop()
     bench.engine.shown()

@@ -106,6 +106,7 @@ TRIALS = Table(
     | {
         "trial_type": Column("stroop_trial or subtraction_answer"),
         "time_s": Column("When the trial ended, from the session’s start", "s"),
+        "scheduled_s": Column("When the word was due; missing for the first of a run", "s"),
         "onset_s": Column("When the word appeared", "s"),
         "practice": Column("1 for a practice trial, else 0"),
         "mode": Column("Whether the answer was spoken or keyed"),

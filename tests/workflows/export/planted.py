@@ -66,7 +66,7 @@ def _guided(study):
     def stroop(start_s, word, **fields):
         start, *rest = step_events("stroop", start_s, start_s + 8, 70, kind="stroop", **fields)
         trial = {"word": word, "ink": "red", "mode": "keyed", "answer": None, "deadline_s": 2.0}
-        trial |= {"right": None, "latency_s": None, "onset_s": start_s}
+        trial |= {"right": None, "latency_s": None, "onset_s": start_s, "scheduled_s": start_s}
         practice = Event(start_s - 1, "stroop_trial", trial | {"practice": True})
         return [
             practice,
