@@ -1,9 +1,11 @@
 """Looking for Bluetooth Low Energy devices, and saying plainly why that did not work."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
 from bleak import BleakClient, BleakScanner
 from bleak.backends.device import BLEDevice
@@ -11,6 +13,8 @@ from bleak.backends.scanner import AdvertisementData
 from bleak.exc import BleakBluetoothNotAvailableError, BleakBluetoothNotAvailableReason, BleakError
 
 from study.errors import StresslabError
+
+Result = TypeVar("Result")
 
 CALL_TIMEOUT_S = 5.0  # every call gets one: even disconnecting has been seen to hang
 FAILURES = (BleakError, StresslabError, OSError, EOFError)  # a timeout is an OSError
@@ -33,6 +37,12 @@ class Advert:
     name: str
     services: list[str]
     rssi_dbm: int
+
+
+def on_a_new_thread(work: Coroutine[Any, Any, Result]) -> Result:
+    """Windows gives no Bluetooth events to a thread that PortAudio or Qt has started on."""
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(asyncio.run, work).result()
 
 
 async def scan(

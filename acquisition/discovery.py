@@ -40,7 +40,7 @@ def survey(
     seconds: float = SCAN_S, *, with_lsl: bool = False, with_microphones: bool = True
 ) -> Survey:
     """Looking for LSL streams sends queries over the network, so it has to be asked for."""
-    searches = [lambda: asyncio.run(_bluetooth(seconds)), _serial_ports]
+    searches = [lambda: bluetooth.on_a_new_thread(_bluetooth(seconds)), _serial_ports]
     searches += [_lsl_streams] * with_lsl + [find_microphones] * with_microphones
     result = Survey()
     for search in searches:

@@ -5,9 +5,23 @@ process for its recorders and one for its scorers, with a thread for each sessio
 """
 
 import json
+import os
 import sys
 import threading
 from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import BinaryIO
+
+
+def take_standard_input() -> BinaryIO:
+    """Under another number. On Windows, loading NumPy or SciPy hangs while a thread waits on it.
+
+    https://github.com/numpy/numpy/issues/24290
+    """
+    taken = os.fdopen(os.dup(0), "rb")
+    with Path(os.devnull).open("rb") as nothing:
+        os.dup2(nothing.fileno(), 0)
+    return taken
 
 
 def serve(
@@ -20,7 +34,7 @@ def serve(
     if sys.argv[1:]:
         sys.exit(not work(sys.argv[1:]))
     threads: dict[str, threading.Thread] = {}
-    for arguments in map(json.loads, sys.stdin):
+    for arguments in map(json.loads, take_standard_input()):
         if stopped():
             break
         if not (arguments[1] in threads and threads[arguments[1]].is_alive()):

@@ -80,8 +80,9 @@ app.add_typer(ratings.app, name="ratings")
 
 
 def run() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe would take no other script
-        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
+    for stream, errors in ((sys.stdout, "surrogateescape"), (sys.stderr, "backslashreplace")):
+        if isinstance(stream, io.TextIOWrapper):  # on Windows, a pipe would take no other script
+            stream.reconfigure(encoding="utf-8", errors=errors)
     try:
         app(prog_name="stresslab")
     except NoConsentError as error:

@@ -16,7 +16,10 @@ app = typer.Typer(
 Sources = Annotated[
     list[Path], typer.Argument(metavar="SOURCE...", help="One study, or files of ratings.")
 ]
-Only = Annotated[str, typer.Option(help="Take only these raters or tiers, such as 'ann*,Ana'.")]
+Only = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAMES", help="Take only these raters or tiers, such as 'ann*,Ana'."),
+]
 Lag = Annotated[
     float | None, typer.Option(min=0, max=3, help="The typical reaction lag in seconds [0.8].")
 ]
@@ -30,7 +33,7 @@ def import_(
     ends: Annotated[
         str, typer.Option("--range", metavar="LOW:HIGH", help="The scale of the files’ ratings.")
     ] = "",
-    only: Only = "",
+    only: Only = None,
     whole: Annotated[bool, typer.Option("--whole", help="Each sound file is one turn.")] = False,
 ) -> None:
     """Add sound, sessions, other tools’ turns and ratings, or ratings sent back from a pack."""
@@ -40,7 +43,7 @@ def import_(
     from workflows.annotation.placing import Hints
     from workflows.wording import parse_range
 
-    hints = Hints(recording, parse_range(ends), only, whole)
+    hints = Hints(recording, parse_range(ends), ",".join(only or ()), whole)
     with progress_bar() as progress:
         report = import_files(Project(Study.open_or_create(study).folder), files, hints, progress)
     for line in report.done + report.problems:
@@ -81,7 +84,7 @@ def export(
 def merge(
     sources: Sources,
     turns: Annotated[bool, typer.Option("--turns", help="A row for each turn instead.")] = False,
-    only: Only = "",
+    only: Only = None,
     lag: Lag = None,
 ) -> None:
     """Print the plain and the lag-corrected, weighted mean of each 40 ms frame, as CSV."""
@@ -89,7 +92,7 @@ def merge(
     from workflows.annotation.loose_files import results_from
     from workflows.wording import listed
 
-    results = results_from(sources, only, lag)
+    results = results_from(sources, ",".join(only or ()), lag)
     tidy.write_table(sys.stdout, tidy.TABLES["turns" if turns else "merged"](results))
     raters = listed([rater.name for rater in results.raters if rater.habits], 30)
     tell("\n".join([f"Merged {raters}."] * bool(raters) + results.notes()))
@@ -99,14 +102,14 @@ def merge(
 def agreement(
     sources: Sources,
     as_json: Annotated[bool, typer.Option("--json", help="For other programs.")] = False,
-    only: Only = "",
+    only: Only = None,
     lag: Lag = None,
 ) -> None:
     """Print how well the raters agree, and each one’s lag, bias and self-consistency."""
     from workflows.annotation import summary
     from workflows.annotation.loose_files import results_from
 
-    results = results_from(sources, only, lag)
+    results = results_from(sources, ",".join(only or ()), lag)
     print(json.dumps(summary.as_data(results), indent=2) if as_json else summary.as_text(results))
 
 

@@ -32,8 +32,9 @@ def train(
         bool, Option("--networks", help="Compare every network, ensemble and ablation too.")
     ] = False,
     modalities: Annotated[
-        str, Option(help="Some of heart,breathing,pulse,eda,temperature,motion.")
-    ] = "",
+        list[str] | None,
+        Option(metavar="LIST", help="Some of heart,breathing,pulse,eda,temperature,motion."),
+    ] = None,
     selection: Annotated[
         str, Option(help="rfe, pca, genetic, ranking, late-mean or late-median.")
     ] = "",
@@ -68,7 +69,7 @@ def train(
         out=out,
         label=label,
         learner=learner.lower(),
-        modalities=modalities.lower().replace(",", " ").replace("+", " ").split(),
+        modalities=" ".join(modalities or ()).lower().replace(",", " ").replace("+", " ").split(),
         selection=selection.lower(),
         baseline=baseline,
         baseline_s=baseline_seconds,

@@ -20,6 +20,15 @@ def wall_time() -> datetime:
     return datetime.now().astimezone()
 
 
+def in_local_zone(moment: datetime) -> datetime:
+    """One with no zone is taken to be in this computer's."""
+    try:
+        return moment.astimezone()
+    except OSError:  # Windows has no zones up to 1970, where clocks that were never set begin
+        zone = wall_time().tzinfo
+        return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
+
+
 class Clock(Protocol):
     def now_s(self) -> float: ...
 

@@ -3,10 +3,25 @@
 import hashlib
 import os
 import shutil
+import sys
 import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
+
+_TRIES_WHILE_OPEN = 40 if sys.platform == "win32" else 0
+
+
+def once_closed(change: Callable[[], object]) -> None:
+    """Windows neither replaces nor removes a file that a reader or a virus scanner has open."""
+    for _ in range(_TRIES_WHILE_OPEN):
+        with suppress(PermissionError):
+            change()
+            return
+        time.sleep(0.05)
+    change()
 
 
 def checksum(path: Path) -> str:
@@ -16,7 +31,7 @@ def checksum(path: Path) -> str:
 
 def note_checksum(path: Path, digest: str) -> None:
     """In the format of sha256sum, so that the file can be checked without Stresslab."""
-    _sum_file(path).write_text(f"{digest}  {path.name}\n", "utf-8")
+    _sum_file(path).write_text(f"{digest}  {path.name}\n", "utf-8", newline="\n")
 
 
 def noted_checksum(path: Path) -> str | None:
@@ -38,7 +53,7 @@ def replacing(target: Path) -> Iterator[Path]:
         yield draft
         with draft.open("rb+") as file:
             os.fsync(file.fileno())
-        draft.replace(target)
+        once_closed(lambda: draft.replace(target))
     finally:
         draft.unlink(missing_ok=True)
 
@@ -53,7 +68,7 @@ def filling(folder: Path) -> Iterator[Path]:
         yield draft
         folder.mkdir(exist_ok=True)
         for path in draft.iterdir():
-            path.rename(folder / path.name)
+            once_closed(partial(path.rename, folder / path.name))
 
 
 def copy_verified(source: Path, target: Path) -> str:

@@ -36,8 +36,12 @@ def write_document(path: Path, document: BaseModel, indent: int | None = 2) -> N
 
 
 def check_empty(folder: Path) -> None:
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+    if folder.exists() and (not folder.is_dir() or any(map(_is_content, folder.iterdir()))):
         raise StresslabError(f"{folder} is not empty; name a new folder, so that nothing is lost.")
+
+
+def _is_content(path: Path) -> bool:
+    return path.name not in (".DS_Store", "desktop.ini")  # left by merely looking at a folder
 
 
 def cannot_write(folder: Path, error: OSError) -> StresslabError:

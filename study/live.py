@@ -4,6 +4,7 @@ import hashlib
 import secrets
 import shutil
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -11,7 +12,7 @@ import platformdirs
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, Field
 
-from study.copying import checksum, copy_verified
+from study.copying import checksum, copy_verified, once_closed
 from study.documents import cannot_write, read_document, write_document
 from study.errors import StresslabError
 from study.folder import Study
@@ -95,7 +96,7 @@ class LiveSession:
         try:
             destination.parent.mkdir(exist_ok=True)
             if live.is_away:
-                with live._away_note.open("x") as note:
+                with live._away_note.open("x", encoding="utf-8") as note:
                     note.write(live._token)
             live.path.parent.mkdir(parents=True, exist_ok=True)
             live.folder.mkdir(mode=0o700)  # the ticket holds the key to the recorder
@@ -142,6 +143,12 @@ class LiveSession:
 
     def take(self, role: Role, wait_s: float = 0) -> FileLock | None:
         return try_lock(self.folder / f"{role}.lock", wait_s)
+
+    def give_up(self, lock: FileLock) -> None:
+        """Windows keeps a folder while a lock in it is held, so the last to leave removes it."""
+        lock.release()
+        if not self.is_open:
+            self._clear_away()
 
     def has(self, role: Role) -> bool:
         if not self.is_open:
@@ -191,13 +198,16 @@ class LiveSession:
 
     def _has_note(self) -> bool:
         with suppress(OSError):
-            return self._away_note.read_text() == self._token
+            return self._away_note.read_text("utf-8") == self._token
         return False
 
     def _close(self) -> None:
         if self._has_note():
             self._away_note.unlink()
-        (self.folder / "ticket.json").unlink(missing_ok=True)
+        _remove(self.folder / "ticket.json")
+        self._clear_away()
+
+    def _clear_away(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
         if self.is_away:
             with suppress(OSError):
@@ -207,4 +217,8 @@ class LiveSession:
 
 def _remove_session(path: Path) -> None:
     for ending in ("", "-wal", "-shm"):
-        Path(f"{path}{ending}").unlink(missing_ok=True)
+        _remove(Path(f"{path}{ending}"))
+
+
+def _remove(file: Path) -> None:
+    once_closed(partial(file.unlink, missing_ok=True))

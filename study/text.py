@@ -76,4 +76,5 @@ def as_typed(cell: str) -> str:
 def file_name(words: str) -> str:
     """One that any system takes, and that stays in its folder."""
     name = re.sub(r"[^\w .()+-]", "_", words).encode()[:180].decode(errors="ignore").strip(" .")
-    return f"{name}_" if _RESERVED.fullmatch(name) else name
+    stem, dot, endings = name.partition(".")
+    return f"{stem}_{dot}{endings}" if _RESERVED.fullmatch(stem.rstrip()) else name

@@ -13,7 +13,9 @@ from typing import IO, Any, Literal, TypeVar
 
 import psutil
 
+from acquisition.hosting import take_standard_input
 from study.errors import StresslabError
+from workflows.children import start_module
 from workflows.progress import Progress
 
 Result = TypeVar("Result")
@@ -24,13 +26,10 @@ def run_apart(
     job: Callable[[Progress], Iterable[Result]], progress: Progress
 ) -> Generator[Result, None, None]:
     """The job's results as they come. If `progress` raises, the job and its workers are ended."""
-    command = [sys.executable, "-P", "-m", __name__]
     messages, share = queue.SimpleQueue[tuple[_Kind, Any]](), 0.0
     with (
         tempfile.TemporaryFile() as log,
-        subprocess.Popen(
-            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log
-        ) as child,
+        start_module(__name__, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log) as child,
     ):
         reader = threading.Thread(target=_pass_on, args=(child.stdout, messages), daemon=True)
         reader.start()
@@ -68,17 +67,17 @@ def _pass_on(output: IO[bytes], messages: queue.SimpleQueue[tuple[_Kind, Any]]) 
 
 def _end_with_workers(process_id: int) -> None:
     with suppress(psutil.Error):
-        for process in [
-            *psutil.Process(process_id).children(recursive=True),
-            psutil.Process(process_id),
-        ]:
+        leader = psutil.Process(process_id)
+        for process in (processes := [*leader.children(recursive=True), leader]):
             with suppress(psutil.Error):
                 process.kill()
+        if sys.platform == "win32":  # their drafts cannot be removed while they hold them open
+            psutil.wait_procs(processes, timeout=5)
 
 
 def _main() -> None:
     # Whatever a library prints goes to the log, and not among the messages.
-    output = os.fdopen(os.dup(1), "wb")
+    orders, output = take_standard_input(), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
 
     def say(kind: _Kind, content: object = None) -> None:
@@ -86,10 +85,10 @@ def _main() -> None:
         output.flush()
 
     def end_with_the_window() -> None:
-        os.read(0, 1)
+        os.read(orders.fileno(), 1)
         _end_with_workers(os.getpid())
 
-    job = pickle.load(sys.stdin.buffer)
+    job = pickle.load(orders)
     threading.Thread(target=end_with_the_window, daemon=True).start()
     try:
         for result in job(lambda share: say("share", share)):

@@ -1,4 +1,4 @@
-"""The processes that a conductor starts, and starts again."""
+"""Starting Stresslab's other processes, and starting them again."""
 
 import json
 import os
@@ -7,9 +7,36 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from multiprocessing.spawn import get_executable
 from pathlib import Path
+from typing import Any
 
 _RESTART_EVERY_S = 1.0
+_OPEN_FILES = 4096
+
+
+def start_module(module: str, *arguments: str, **options: Any) -> subprocess.Popen[bytes]:
+    """It and its workers import from where this process does, whatever the current folder holds.
+
+    The desktop app answers to `-m` as Python does. The options are those of `Popen`.
+    """
+    return subprocess.Popen(
+        [get_executable(), "-m", module, *arguments],
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "PYTHONSAFEPATH": "1"},
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        **options,
+    )
+
+
+def allow_many_open_files() -> None:
+    """For this process and its children. macOS starts with 256, too few for a large team."""
+    if sys.platform != "win32":
+        import resource
+
+        allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= allowed < _OPEN_FILES:
+            wanted = _OPEN_FILES if most == resource.RLIM_INFINITY else min(_OPEN_FILES, most)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, most))
 
 
 class Child:
@@ -43,14 +70,14 @@ class Child:
 
     def _launch(self, arguments: list[str]) -> None:
         self._failures = self._failures + 1 if self.process and self.process.returncode > 0 else 0
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", self._module, *arguments],
+        self.process = start_module(
+            self._module,
+            *arguments,
             bufsize=0,
             stdin=subprocess.DEVNULL if arguments else subprocess.PIPE,
             stdout=subprocess.DEVNULL,
-            env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[1])},
+            stderr=None if sys.__stderr__ else subprocess.DEVNULL,  # a Windows app has none
             start_new_session=True,
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
 
 

@@ -1,6 +1,5 @@
 """Checking that this computer is ready to record, and capturing a sensor's bytes if it is not."""
 
-import asyncio
 import json
 import platform
 import threading
@@ -117,7 +116,7 @@ def _speakers() -> str:
 
 
 def _bluetooth() -> str:
-    asyncio.run(bluetooth.scan(0.2, lambda _: False))
+    bluetooth.on_a_new_thread(bluetooth.scan(0.2, lambda _: False))
     return "On, and allowed"
 
 

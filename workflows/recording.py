@@ -250,7 +250,7 @@ class RunningRecording:
     def _end(self, how: Ended) -> None:
         self._link.close()
         self.scorer.end()
-        self._lock.release()
         if how.failed and not self.live.path.exists():
             self.live.discard()
+        self.live.give_up(self._lock)
         self.ended = how

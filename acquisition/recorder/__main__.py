@@ -21,6 +21,7 @@ from acquisition.sensor import LiveSensor, Sensor
 from acquisition.sensors import open_sensors
 from study.backup import back_up
 from study.clock import Clock, ClockSegment, ManualClock, SystemClock, steady_s, wall_time
+from study.copying import once_closed
 from study.errors import StresslabError
 from study.events import Event
 from study.folder import Study
@@ -42,7 +43,7 @@ def run_recorder(arguments: Sequence[str]) -> bool:
     if not live.is_open or (lock := live.take("recorder", wait_s=2)) is None:
         return True
     with ExitStack() as ending:
-        ending.callback(lock.release)
+        ending.callback(live.give_up, lock)
         ticket, switchboard = live.ticket(), Switchboard(live)
         try:
             outcome = _run(live, ticket, switchboard, options.origin, options.closing)
@@ -109,7 +110,7 @@ def _begin(live: LiveSession, ticket: Ticket) -> tuple[Clock, History, list[Sens
         leftover.unlink()
     create_session(draft, ticket.header, wall_time())
     live.mark_destination(draft)
-    draft.rename(live.path)
+    once_closed(lambda: draft.rename(live.path))
     return clock, History([], {}), sensors, []
 
 

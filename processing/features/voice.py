@@ -3,6 +3,8 @@
 Its licence allows non-commercial research only.
 """
 
+import os
+import sys
 import threading
 import warnings
 from collections.abc import Sequence
@@ -26,16 +28,23 @@ _MOST_EMBEDDED_S = 8
 _ONE_AT_A_TIME = threading.Lock()  # a team's scorers are threads, and openSMILE has global state
 
 
+def _as_c_opens_it(path: str, _encoding: str) -> bytes:
+    return path.encode("mbcs") if sys.platform == "win32" else os.fsencode(path)
+
+
 @cache
 def _extractor(level: str, family: str) -> Any:
     try:
         import opensmile
 
+        # Its wrapper hands on the paths of its own settings as bytes(path, "ascii"), and so fails
+        # under an accented folder: https://github.com/audeering/opensmile-python/issues/79
+        opensmile.core.lib.bytes = _as_c_opens_it
         smile = opensmile.Smile(opensmile.FeatureSet[family], opensmile.FeatureLevel[level])
     except (ImportError, OSError, UnicodeError) as error:
         return VoiceUnavailableError(
             f"Voice cannot be analysed, since openSMILE does not load ({error}); install Stresslab"
-            " again, in a folder whose path has only plain letters."
+            f" again{', in a folder with plain letters' * isinstance(error, UnicodeError)}."
         )
     return smile
 

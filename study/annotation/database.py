@@ -7,6 +7,7 @@ from pathlib import Path
 
 from study.documents import cannot_write
 from study.errors import StresslabError
+from study.sqlite_files import sqlite_uri
 
 FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"SLAN")
@@ -42,7 +43,7 @@ class Database:
 
     @contextmanager
     def reading(self, mode: str = "rw") -> Iterator[sqlite3.Connection]:
-        address = f"{self.path.resolve().as_uri()}?mode={mode}"
+        address = sqlite_uri(self.path, mode)
         try:
             with closing(sqlite3.connect(address, 15, isolation_level=None, uri=True)) as db:
                 yield db

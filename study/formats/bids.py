@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from study.clock import in_local_zone
 from study.documents import read_document
 from study.errors import StresslabError
 from study.formats.bids_answers import AnswerRow, DialRow
@@ -125,7 +126,7 @@ class BidsSource(Source):
         about = next((v for v in visits if v.session_id == visit), SessionRow(session_id=visit))
         self.participant = person.participant or subject.removeprefix("sub-")
         if began := about.acq_time:
-            self.started_at = began if began.tzinfo else began.astimezone()
+            self.started_at = began if began.tzinfo else in_local_zone(began)
         notes = about.model_dump(include=set(VISIT_NOTES), exclude_none=True)
         self.details = {
             "header": facts.model_dump(exclude={"format_version", "files"})

@@ -7,6 +7,7 @@ from typing import Any
 import bioread
 import numpy as np
 
+from study.clock import in_local_zone
 from study.formats.libraries import LARGEST_WHOLE_BYTES, read_by_library
 from study.formats.source import (
     BATCH_SAMPLES,
@@ -43,7 +44,7 @@ class BiopacSource(Source):
             # Other markers may have been added later, and a template's are older.
             parts = [marker for marker in markers if marker.type_code == "apnd"]
             if parts and parts[0].date_created_utc:
-                self.started_at = parts[0].date_created_utc.astimezone()
+                self.started_at = in_local_zone(parts[0].date_created_utc)
         if errors:
             self.note(f"{path} is damaged or was cut short, so some markers may be missing.")
         if len(parts) > 1:

@@ -7,6 +7,7 @@ from datetime import datetime
 import numpy as np
 import pandas as pd
 
+from study.clock import in_local_zone
 from study.formats.channels import Label
 from study.signals import Floats
 
@@ -109,7 +110,7 @@ def dates(cells: pd.Series, label: Label) -> tuple[Floats, datetime]:
     if not re.search(r":.*(Z|[+-]\d\d(:?\d\d)?)$", first):
         start = start.replace(tzinfo=None)
     since_s = (parsed - pd.Timestamp(0, tz="UTC")).dt.total_seconds()
-    return np.asarray(since_s, np.float64), start.astimezone()
+    return np.asarray(since_s, np.float64), in_local_zone(start)
 
 
 def intervals_ms(cells: pd.Series, label: Label) -> Floats:

@@ -15,6 +15,7 @@ import edfio
 import numpy as np
 from numpy.typing import NDArray
 
+from study.clock import in_local_zone
 from study.formats.source import (
     BATCH_SAMPLES,
     Batch,
@@ -45,7 +46,7 @@ class EdfSource(Source):
                 self._onsets_s = self._read_annotations(edf)
                 found = [self._series(key) for key in keys]
                 with suppress(ValueError):  # the date was anonymised
-                    self.started_at = datetime.combine(edf.startdate, edf.starttime).astimezone()
+                    self.started_at = in_local_zone(datetime.combine(edf.startdate, edf.starttime))
         except (ValueError, LookupError, ArithmeticError, UnboundLocalError) as error:
             raise damaged(paths[0], "EDF file", error) from error
         self.understand(found, overrides)

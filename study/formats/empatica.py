@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from study.clock import in_local_zone
 from study.errors import StresslabError
 from study.formats.archive import members_of, read_member
 from study.formats.cells import CellError, numbers
@@ -140,7 +141,7 @@ class EmpaticaSource(Source):
                     " theirs is used."
                 )
         self._origin_s = min(self._starts_s.values())
-        self.started_at = datetime.fromtimestamp(self._origin_s, UTC).astimezone()
+        self.started_at = in_local_zone(datetime.fromtimestamp(self._origin_s, UTC))
 
     def _columns(self, kind: str, header_lines: int, width: int) -> list[Floats]:
         file = Delimited(self._path(kind), self._content(kind))

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from study.clock import in_local_zone
 from study.formats.cells import CellError, counts, numbers
 from study.formats.channels import Label
 from study.formats.delimited import Delimited, filled_lines, located
@@ -167,4 +168,4 @@ def _start(device: dict[str, Any]) -> datetime:
     """No field is padded with zeros, so 7:3:47.29 is taken to end in 29 ms."""
     clock, _, milliseconds = device["time"].partition(".")
     start = datetime.strptime(f"{device['date']} {clock}", "%Y-%m-%d %H:%M:%S")
-    return (start + timedelta(milliseconds=int(milliseconds[:3] or 0))).astimezone()
+    return in_local_zone(start + timedelta(milliseconds=int(milliseconds[:3] or 0)))

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import wfdb
 
+from study.clock import in_local_zone
 from study.errors import StresslabError
 from study.formats.source import (
     BATCH_SAMPLES,
@@ -74,7 +75,7 @@ class WfdbSource(Source):
                 )
             ]
             if whole.base_date and whole.base_time is not None:
-                self.started_at = datetime.combine(whole.base_date, whole.base_time).astimezone()
+                self.started_at = in_local_zone(datetime.combine(whole.base_date, whole.base_time))
         self.understand(self._series, overrides)
 
     def batches(self, keys: set[str]) -> Iterator[Batch]:

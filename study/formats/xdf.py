@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pyxdf
 
+from study.clock import in_local_zone
 from study.formats.channels import AXES, Label, spelled
 from study.formats.intervals import rising
 from study.formats.libraries import read_by_library
@@ -45,7 +46,8 @@ class XdfSource(Source):
         if errors or any("footer" not in stream for stream in streams):
             self.note(f"{path} is damaged or was cut short, so some samples may be missing.")
         with suppress(ValueError, TypeError, OverflowError):
-            self.started_at = datetime.fromisoformat(_text(header["info"], "datetime")).astimezone()
+            stated = datetime.fromisoformat(_text(header["info"], "datetime"))
+            self.started_at = in_local_zone(stated)
         self.events.sort(key=lambda event: event.time_s)
         keys = unique(series.key for series, _ in found)
         self._pieces = {key: piece for key, (_, piece) in zip(keys, found, strict=True)}

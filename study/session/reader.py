@@ -24,6 +24,7 @@ from study.scores import Score, Verdict, Vitals
 from study.session.salvage import missing_bytes, read_file_header, salvage
 from study.session.schema import APPLICATION_ID, FORMAT_VERSION, LONGEST_CHUNK_S, Header
 from study.signals import Signal, Span, Stream
+from study.sqlite_files import sqlite_uri
 
 _WAL_FLAG_OFFSET = 18  # in SQLite's file header; 2 there means write-ahead logging
 
@@ -60,7 +61,7 @@ class Session(Recording):
             self._db = (
                 salvage(path, file_header)
                 if self._missing_bytes
-                else sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)
+                else sqlite3.connect(sqlite_uri(path, "ro"), uri=True)
             )
         except (OSError, sqlite3.Error) as error:
             raise StresslabError(f"{path} cannot be opened ({error}); check the path.") from error

@@ -58,6 +58,7 @@ class SessionWriter:
         self._db = sqlite3.connect(path)
         self._db.execute(f"PRAGMA journal_mode = {'OFF' if draft else 'WAL'}")
         self._db.execute(f"PRAGMA synchronous = {'OFF' if draft else 'FULL'}")
+        self._db.execute("PRAGMA fullfsync = ON")  # macOS's plain sync stops at the drive's cache
 
     def append(self, chunks: Iterable[NamedChunk] = (), rows: Iterable[Row] = ()) -> None:
         """Save all of these in one commit, or none of them."""

@@ -9,7 +9,7 @@ from study.errors import StresslabError
 from study.folder import Study
 from study.live import LiveSession
 from study.participant import Participant
-from workflows.children import Child, Host
+from workflows.children import Child, Host, allow_many_open_files
 from workflows.field.lenders import check_lender
 from workflows.field.link.settings import LinkSettings, read_link_settings, save_link_settings
 from workflows.field.link.tokens import issue_token, token_of
@@ -38,6 +38,7 @@ class Watch:
         if (lock := take_role(study, "watch", wait_s=0.2)) is None:
             raise StresslabError(f"Another Stresslab is watching a team of {study.name}; use it.")
         self.study, self._lock, self._real_time = study, lock, real_time
+        allow_many_open_files()
         self.hosts = [Host(module) for module in CHILDREN]
         self.server = Child("workflows.field.link", study.folder)
         self.link, self.link_problem = read_link_settings(study), ""
