@@ -1,8 +1,7 @@
-"""Checking that this computer is ready to record, and capturing a sensor's bytes if it is not."""
+"""Checking that this computer is ready to record."""
 
-import json
 import platform
-import threading
+import traceback
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from importlib import import_module
@@ -13,14 +12,9 @@ from acquisition import bluetooth
 from acquisition.audio_devices import sound_system
 from acquisition.discovery import find_microphones
 from acquisition.libraries import lab_streaming_layer
-from acquisition.sensor import Port
-from acquisition.sensors import open_sensors
-from acquisition.sensors.linked import LinkedSensor
-from acquisition.sensors.lsl import LslStream
 from processing.features.voice import functional_names
 from processing.model_set import load_models
 from study.backup import check_backup_folder
-from study.clock import SystemClock
 from study.errors import StresslabError
 from study.folder import Study, check_disk
 from study.live import recording_folder
@@ -47,10 +41,23 @@ class Check:
     detail: str
 
 
-def examine(study: Study | None, more: dict[str, Callable[[], str]]) -> Iterator[Check]:
-    checks: dict[str, Callable[[], str]] = {
+Checks = dict[str, Callable[[], str]]  # each says what it found, or raises
+
+
+def carry_out(checks: Checks) -> Iterator[Check]:
+    for name, check in checks.items():
+        try:
+            yield Check(name, True, check())
+        except StresslabError as problem:
+            yield Check(name, False, str(problem))
+        except Exception as error:  # a broken install fails in ways of its own
+            traceback.print_exception(error)
+            yield Check(name, False, f"It failed unexpectedly ({error!r}); install again.")
+
+
+def readiness_checks(study: Study | None) -> Checks:
+    return {
         "Libraries": _libraries,
-        **more,
         "Microphone": lambda: ", ".join(found.name for found in find_microphones()),
         "Speakers": _speakers,
         "Bluetooth": _bluetooth,
@@ -61,40 +68,6 @@ def examine(study: Study | None, more: dict[str, Callable[[], str]]) -> Iterator
         ),
         "Voice analysis": lambda: f"openSMILE gives {len(functional_names())} features",
     }
-    for name, check in checks.items():
-        try:
-            yield Check(name, True, check())
-        except StresslabError as problem:
-            yield Check(name, False, str(problem))
-
-
-def capture_bytes(spec: str, path: Path, seconds: float, on_message: Callable[[str], None]) -> int:
-    """Write what a sensor sends as lines of JSON, and return how many bytes that was."""
-    (sensor,) = open_sensors([spec], seed=0)
-    if not isinstance(sensor, LinkedSensor | LslStream):
-        raise StresslabError(f"{spec} sends no raw bytes; name a Bluetooth, serial or LSL sensor.")
-    clock, stopping, sizes = SystemClock(), threading.Event(), []
-    with path.open("x", encoding="utf-8") as file:
-
-        def write(**facts: object) -> None:
-            print(json.dumps({"time_s": round(clock.now_s(), 6), **facts}), file=file, flush=True)
-
-        def trace(data: bytes) -> None:
-            sizes.append(len(data))
-            write(hex=data.hex())
-
-        def report(state: str, message: str) -> None:
-            write(state=state, message=message)
-            on_message(message)
-
-        write(
-            format_version=1, spec=spec, stresslab=version("stresslab"), system=platform.platform()
-        )
-        timer = threading.Timer(seconds, stopping.set)
-        timer.daemon = True
-        timer.start()
-        sensor.run(Port(clock, lambda _: None, report, stopping, trace))
-    return sum(sizes)
 
 
 def _libraries() -> str:
