@@ -52,14 +52,14 @@ class OverviewScreen(QWidget):
         self.sessions.chosen.connect(self._follow_choice)
         self.tabs.currentChanged.connect(self._follow_choice)
         backing_up = (
-            [button("Back up and check", self._back_up)] if study.settings.backup_folder else []
+            [button("Back up and check", self.back_up)] if study.settings.backup_folder else []
         )
         heading = row(
             *self.tabs.buttons,
             label(counts.summary(), "muted"),
             1,
             *backing_up,
-            button("Report…", self._report),
+            button("Report…", self.report),
             self._person,
             self._reviewing,
         )
@@ -72,13 +72,13 @@ class OverviewScreen(QWidget):
         name = column(
             label(study.name, "title"), label(str(study.folder), "small", wrap=True), gap=0
         )
-        self.settings = button("Settings…", self._edit_settings)
+        self.settings = button("Settings…", self.edit_settings)
         self.new = button("New session", self.new_session.emit, "primary")
         self.setFocusProxy(self.new)
         top = row(
             (name, 1),
             self._import_button(),
-            button("Export…", self._export),
+            button("Export…", self.export),
             button("Protocols", self.protocols.emit),
             button("Annotation", self.annotation.emit),
             button("Models", self.models.emit),
@@ -91,7 +91,14 @@ class OverviewScreen(QWidget):
         fill(self, column(*content, gap=12), 20)
         self._follow_choice()
 
-    def import_files(self, paths: Sequence[Path]) -> None:
+    def import_files(self) -> None:
+        self.import_paths(list(map(Path, QFileDialog.getOpenFileNames(self, "Import files")[0])))
+
+    def import_folder(self) -> None:
+        if folder := QFileDialog.getExistingDirectory(self, "Import a folder"):
+            self.import_paths([Path(folder)])
+
+    def import_paths(self, paths: Sequence[Path]) -> None:
         from gui.importing.dialog import ImportDialog  # kept out of the app's start
 
         if paths:
@@ -101,22 +108,13 @@ class OverviewScreen(QWidget):
         event.setAccepted(bool(dropped_paths(event)))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.import_files(dropped_paths(event))
+        self.import_paths(dropped_paths(event))
 
     def _import_button(self) -> QPushButton:
-        def ask_for_files() -> None:
-            self.import_files(
-                list(map(Path, QFileDialog.getOpenFileNames(self, "Import files")[0]))
-            )
-
-        def ask_for_folder() -> None:
-            if folder := QFileDialog.getExistingDirectory(self, "Import a folder"):
-                self.import_files([Path(folder)])
-
         widget = button("Import…", lambda: None)
         widget.setMenu(menu := QMenu(widget))
-        menu.addAction("&Files…", ask_for_files)
-        menu.addAction("A f&older…", ask_for_folder)
+        menu.addAction("&Files…", self.import_files)
+        menu.addAction("A f&older…", self.import_folder)
         return widget
 
     def _follow_choice(self) -> None:
@@ -128,12 +126,12 @@ class OverviewScreen(QWidget):
         if (chosen := self.sessions.current) and chosen.path:
             self.review.emit(chosen.path)
 
-    def _export(self) -> None:
+    def export(self) -> None:
         from gui.export.dialog import ExportDialog  # kept out of the app's start
 
         ExportDialog(self._study, self).open()
 
-    def _report(self) -> None:
+    def report(self) -> None:
         from gui.overview.report_dialog import ReportDialog  # kept out of the app's start
 
         chosen = self.sessions.current
@@ -159,17 +157,21 @@ class OverviewScreen(QWidget):
         self.tabs.hide()  # which stops its reading, and its writing of their cached figures
         self._open(EraseDialog(self._study, code, self))
 
-    def _edit_settings(self) -> None:
+    def edit_settings(self) -> SettingsDialog:
         dialog = SettingsDialog(self._study, self)
         dialog.accepted.connect(self.changed)
         dialog.open()
+        return dialog
 
     def _open(self, dialog: QDialog) -> None:
         """One that may have changed the study however it is closed."""
         dialog.finished.connect(self.changed)
         dialog.open()
 
-    def _back_up(self) -> None:
+    def back_up(self) -> None:
+        if not self._study.settings.backup_folder:
+            self.edit_settings().ask_for_backup_folder()
+            return
         show_text(self._status, "Copying and checking…", "caution")
         self._backing_up.start(partial(back_up, self._study))
 
