@@ -12,6 +12,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
+from study.error_log import log_unexpected_errors
+
 
 def take_standard_input() -> BinaryIO:
     """Under another number. On Windows, loading NumPy or SciPy hangs while a thread waits on it.
@@ -31,6 +33,7 @@ def serve(
 
     Its arguments begin with the study and the session, and it returns whether it went well.
     """
+    log_unexpected_errors()
     if sys.argv[1:]:
         sys.exit(not work(sys.argv[1:]))
     threads: dict[str, threading.Thread] = {}

@@ -39,6 +39,7 @@ class Console:
         self.window.resize(size)
         self.window.show()
         self.screen = SessionScreen(engine, self.recording, self.window)
+        self.screen.start()
         self.window.addWidget(self.screen)
         self.screen.sharing.take_over("supervisor")
         self.screen.command("marker")

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cli.output import print_report
+from cli.output import print_report, progress_bar
 
 
 def backup(
@@ -19,4 +19,6 @@ def backup(
     opened = Study(study)
     if to:
         set_backup_folder(opened, to)
-    print_report(back_up(opened))
+    with progress_bar() as progress:
+        report = back_up(opened, progress=progress)
+    print_report(report)

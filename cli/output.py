@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from study.errors import StresslabError
-from workflows.progress import Progress
+from study.progress import Progress, watched
 
 if TYPE_CHECKING:
     from study.backup import Report
@@ -75,8 +75,7 @@ def print_rows(
     table = csv.writer(sys.stdout, lineterminator="\n")
     header, failed = [["recording", *columns]], False
     with progress_bar(hidden=len(names) < 2 or sys.stdout.isatty()) as progress:
-        for index, name in enumerate(names):
-            progress(index / len(names))
+        for name in watched(names, progress):
             try:
                 shown = _as_text(name)
                 rows = rows_of(name)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cli.output import print_report
+from cli.output import print_report, progress_bar
 
 
 def restore(
@@ -15,4 +15,6 @@ def restore(
     """Bring a study’s missing or damaged sessions back from its backup."""
     from study.backup import restore as restore_study
 
-    print_report(restore_study(backup, study))
+    with progress_bar() as progress:
+        report = restore_study(backup, study, progress)
+    print_report(report)

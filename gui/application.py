@@ -10,7 +10,10 @@ from typing import TYPE_CHECKING, cast
 from PySide6.QtCore import qVersion
 from PySide6.QtWidgets import QApplication
 
+from gui.look.theme import app_icon
 from gui.main_window import MainWindow
+from gui.preloading import preload_when_idle
+from study.error_log import log_unexpected_errors
 from study.errors import StresslabError
 from study.folder import Study
 from study.preferences import Preferences
@@ -36,7 +39,9 @@ def run_app(
     # Ctrl+C ends the window outright. The recorder notices, and closes the session by itself.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     app = QApplication(["Stresslab"])
+    app.setWindowIcon(app_icon())
     window = MainWindow(Preferences.load())
+    log_unexpected_errors(window.error_raised.emit)
     window.resize(window.screen().availableSize())
     if annotating:
         window.annotate(annotating)
@@ -50,4 +55,5 @@ def run_app(
     elif demo:
         window.show_setup().person.code.setText("DEMO")
     window.showMaximized()
+    preload_when_idle(window)
     app.exec()

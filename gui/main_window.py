@@ -1,62 +1,55 @@
-"""The supervisor's window, and the way from each screen to the next."""
+"""The supervisor's window, and the way from each screen to the next.
+
+Screens are imported where they are shown, so that the window opens without them.
+"""
 
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeyEvent, QResizeEvent
-from PySide6.QtWidgets import QApplication, QMainWindow, QMessageBox, QStackedLayout, QWidget
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QApplication
 
+from gui.frame import Frame
 from gui.home.screen import HomeScreen
-from gui.look.theme import apply_look
 from gui.look.widgets import show_text
+from gui.menus import Menus
 from gui.overview.cut_off import CutOffSessions
 from gui.overview.screen import OverviewScreen
-from gui.review.screen import ReviewScreen
-from gui.session.flow import SessionFlow
 from gui.session.keys import SUPERVISOR_KEYS, KeyRouter
-from gui.setup.screen import SetupScreen
 from study.errors import StresslabError
 from study.folder import EMERGENCY_INSTRUCTIONS, Study
 from study.live import LiveSession
 from study.preferences import Preferences
-from workflows.conduct import Sitting, start_recording
 from workflows.recording import RunningRecording
 
+if TYPE_CHECKING:
+    from gui.setup.screen import SetupScreen
+    from workflows.conduct import Sitting
 
-class MainWindow(QMainWindow):
+
+class MainWindow(Frame):
     def __init__(self, preferences: Preferences) -> None:
-        super().__init__()
-        self._preferences = preferences
+        super().__init__(preferences)
         self.study: Study | None = None
-        self.setMinimumSize(1024, 600)
-        self.setCentralWidget(holder := QWidget())
-        self._pages = QStackedLayout(holder)
-        self._pages.setSizeConstraint(QStackedLayout.SizeConstraint.SetNoConstraint)
+        self.menus = Menus(self)
         KeyRouter(self._press, self).listen_to(self)
-        QGuiApplication.styleHints().colorSchemeChanged.connect(self._restyle)
-        self._restyle()
-
-    @property
-    def page(self) -> QWidget | None:
-        return self._pages.currentWidget()
 
     def show_home(self) -> None:
         self.study = None
         self.setWindowTitle("Stresslab")
-        home = HomeScreen(self._preferences)
+        home = HomeScreen(self.preferences)
         home.opened.connect(self.open_study)
         home.annotate.connect(self._try_annotating)
-        home.appearance_changed.connect(self._restyle)
         self._offer(home.cut_off)
-        self._show(home)
+        self.show_page(home)
 
     def open_study(self, study: Study, *, remember: bool = True) -> None:
         self.study = study
         self.setWindowTitle(f"{study.name} – Stresslab")
         if remember:
-            self._preferences.remember(study.folder)
+            self.preferences.remember(study.folder)
         self.show_overview()
 
     def show_overview(self) -> None:
@@ -71,27 +64,31 @@ class MainWindow(QMainWindow):
         overview.review.connect(self.show_review)
         overview.changed.connect(self.show_overview)
         self._offer(overview.cut_off)
-        self._show(overview)
+        self.show_page(overview)
 
-    def show_setup(self) -> SetupScreen:
+    def show_setup(self) -> "SetupScreen":
+        from gui.setup.screen import SetupScreen
+
         assert self.study
         setup = SetupScreen(self.study)
         setup.left.connect(self.show_overview)
         setup.ready.connect(self.start_session)
-        self._show(setup)
+        self.show_page(setup)
         return setup
 
-    def start_session(self, sitting: Sitting) -> None:
+    def start_session(self, sitting: "Sitting") -> None:
         """The set-up stays behind it, so that going back loses nothing that was typed."""
-        setup = self.page
-        assert self.study and isinstance(setup, SetupScreen)
+        from workflows.conduct import start_recording
+
+        assert self.study
+        setup = cast("SetupScreen", self.page)
         study, person = self.study, sitting.participant
         is_new = person is not None and study.participant(person.code) is None
 
         def go_back(problem: str) -> None:
             if person and is_new:
                 study.forget_participant(person.code)
-            self._show(setup)
+            self.show_page(setup)
             setup.show_problem(problem)
 
         try:
@@ -111,6 +108,8 @@ class MainWindow(QMainWindow):
             self.tell("This session cannot be opened", str(error))
 
     def _run(self, recording: RunningRecording, if_not_kept: Callable[[str], None]) -> None:
+        from gui.session.flow import SessionFlow
+
         assert self.study
 
         def after(problem: str) -> None:
@@ -123,7 +122,7 @@ class MainWindow(QMainWindow):
 
         flow = SessionFlow(self.study, recording)
         flow.ended.connect(after)
-        self._pages.setCurrentIndex(self._pages.addWidget(flow))
+        self.show_page(flow, keep_others=True)
 
     def _offer(self, cut_off: CutOffSessions) -> None:
         cut_off.rejoin.connect(self.pick_up)
@@ -131,6 +130,8 @@ class MainWindow(QMainWindow):
 
     def show_review(self, path: Path, news: str = "", team: Sequence[Path] = ()) -> None:
         """It leads back to the `team`'s curves, if it was opened from them."""
+        from gui.review.screen import ReviewScreen
+
         assert self.study
         with_scores = not self.study.settings.hide_predictions
         try:
@@ -145,11 +146,11 @@ class MainWindow(QMainWindow):
         review.rewritten.connect(partial(self.show_review, path, team=team))
         if news:
             show_text(review.banner, news, "danger" if news.startswith("▲") else "good")
-        self._show(review)
+        self.show_page(review)
 
     def show_field(self, *, finishing: bool = False) -> None:
         """A team that was cut off is rejoined."""
-        from gui.field.screen import FieldScreen  # kept out of the app's start
+        from gui.field.screen import FieldScreen
         from workflows.field.watch import Watch
 
         assert self.study
@@ -160,26 +161,26 @@ class MainWindow(QMainWindow):
             return
         screen.left.connect(self.show_overview)
         screen.finished.connect(self.show_curves)
-        self._show(screen)
+        self.show_page(screen)
 
     def show_curves(self, team: Sequence[Path], problem: str = "") -> None:
         """With no sessions, the overview."""
         assert self.study
         if team:
-            from gui.field.curves import CurvesScreen  # kept out of the app's start
+            from gui.field.curves import CurvesScreen
 
             with_scores = not self.study.settings.hide_predictions
             screen = CurvesScreen(team, self.study.name, with_scores=with_scores)
             screen.left.connect(self.show_overview)
             screen.review.connect(partial(self.show_review, team=team))
-            self._show(screen)
+            self.show_page(screen)
         else:
             self.show_overview()
         if problem:
             self.tell("The watch needs attention", problem)
 
     def show_annotation(self) -> None:
-        from gui.annotation.screen import AnnotationScreen  # kept out of the app's start
+        from gui.annotation.screen import AnnotationScreen
 
         assert self.study
         try:
@@ -189,23 +190,23 @@ class MainWindow(QMainWindow):
             return
         screen.left.connect(self.show_overview)
         screen.annotate.connect(self._try_annotating)
-        self._show(screen)
+        self.show_page(screen)
 
     def show_models(self) -> None:
-        from gui.models.screen import ModelsScreen  # kept out of the app's start
+        from gui.models.screen import ModelsScreen
 
         assert self.study
         screen = ModelsScreen(self.study)
         screen.left.connect(self.show_overview)
-        self._show(screen)
+        self.show_page(screen)
 
     def show_protocols(self) -> None:
-        from gui.protocols.screen import ProtocolsScreen  # kept out of the app's start
+        from gui.protocols.screen import ProtocolsScreen
 
         assert self.study
         screen = ProtocolsScreen(self.study)
         screen.left.connect(self.show_overview)
-        self._show(screen)
+        self.show_page(screen)
 
     def annotate(self, source: Path) -> None:
         """Annotator mode, on a study or a pack. It leads back to the home screen, not the study."""
@@ -215,7 +216,7 @@ class MainWindow(QMainWindow):
         flow.left.connect(self.show_home)
         self.study = None
         self.setWindowTitle("Stresslab")
-        self._show(flow)
+        self.show_page(flow)
 
     def _try_annotating(self, source: Path) -> None:
         try:
@@ -223,39 +224,9 @@ class MainWindow(QMainWindow):
         except StresslabError as error:
             self.tell("This cannot be opened for rating", str(error))
 
-    def tell(self, title: str, text: str) -> None:
-        box = QMessageBox(QMessageBox.Icon.Warning, title, text, parent=self)
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        box.open()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._restyle()
-
-    def closeEvent(self, event: QCloseEvent) -> None:
-        """A running session is not closed on but stopped, which leads to its debrief."""
-        if isinstance(self.page, SessionFlow):
-            event.ignore()
-            if self.page.running:
-                self.page.running.command("stop")
-        elif may_leave := getattr(self.page, "may_leave", None):  # a page with edits to save
-            event.setAccepted(may_leave(self.close))
-
-    def _show(self, page: QWidget) -> None:
-        others = [self._pages.widget(index) for index in range(self._pages.count())]
-        if page in others:
-            others.remove(page)
-        else:
-            self._pages.addWidget(page)
-        self._pages.setCurrentWidget(page)
-        for other in filter(None, others):
-            self._pages.removeWidget(other)
-            other.deleteLater()
-        page.setFocus()
-
     def _press(self, event: QKeyEvent) -> bool:
-        if isinstance(self.page, SessionFlow) and self.page.running:
-            return self.page.running.press(event)
+        if running := getattr(self.page, "running", None):
+            return bool(running.press(event))
         if event.key() != SUPERVISOR_KEYS["emergency"] or QApplication.activePopupWidget():
             return False
         if self.page and self.page.property("annotator"):  # there is no participant to attend to
@@ -265,6 +236,3 @@ class MainWindow(QMainWindow):
             "Emergency", study.settings.emergency_instructions if study else EMERGENCY_INSTRUCTIONS
         )
         return True
-
-    def _restyle(self) -> None:
-        apply_look(self._preferences.appearance, self.size())

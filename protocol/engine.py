@@ -242,6 +242,7 @@ class Engine:
             if self.finished:
                 self.prompt = Prompt(Message("Thank you"), mood="debrief")
             else:
+                self.run.end("failed")  # a step is still running only if its script has crashed
                 self._next_step()
         self._step_has_run |= self.run.running is not None
 

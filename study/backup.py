@@ -16,6 +16,7 @@ from study.errors import StresslabError
 from study.folder import Settings, Study, check_disk
 from study.handouts import HANDOUTS_FILE, Handouts
 from study.participant import PARTICIPANT_FILE, Participant
+from study.progress import Progress, unwatched, watched
 from study.session.corrections import CORRECTIONS_SUFFIX, CorrectionLog
 from study.session.reader import Session
 
@@ -36,6 +37,7 @@ class Report:
     copied: list[Path] = field(default_factory=list)
     intact: list[Path] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    checksums: dict[Path, str] = field(default_factory=dict)  # of the study's own sessions
 
     def summary(self) -> str:
         counts = (
@@ -89,7 +91,9 @@ def set_backup_folder(study: Study, folder: Path | None) -> None:
     study.save_settings()
 
 
-def back_up(study: Study, sessions: list[Path] | None = None) -> Report:
+def back_up(
+    study: Study, sessions: list[Path] | None = None, progress: Progress = unwatched
+) -> Report:
     """Copy the finished sessions that lack a sound copy. A sound copy is never overwritten."""
     if (backup := backup_of(study)) is None:
         raise StresslabError("This study has no backup folder; choose one in its settings.")
@@ -105,10 +109,10 @@ def back_up(study: Study, sessions: list[Path] | None = None) -> Report:
                 copy_verified(study.folder / document, backup / document)
             else:
                 report.problems.append(f"{document} is damaged; restore it from the backup.")
-        for session in study.sessions() if sessions is None else sessions:
+        for session in watched(study.sessions() if sessions is None else sessions, progress):
             _back_up_session(session, study, backup, report)
         if sessions is None:
-            report.problems += _lost_sessions(study, backup)
+            report.problems += _lost_sessions(study, backup, report)
             report.problems += back_up_project(study.folder, backup)
     except OSError as error:
         raise StresslabError(
@@ -117,7 +121,7 @@ def back_up(study: Study, sessions: list[Path] | None = None) -> Report:
     return report
 
 
-def restore(backup: Path, folder: Path) -> Report:
+def restore(backup: Path, folder: Path, progress: Progress = unwatched) -> Report:
     """Bring back what is missing or differs. A differing file is set aside, never deleted."""
     if not (backup / "study.json").is_file():
         inside = ", ".join(path.parent.name for path in backup.glob("*/study.json"))
@@ -132,7 +136,7 @@ def restore(backup: Path, folder: Path) -> Report:
             if not _is_readable(folder / document):
                 _set_aside(folder / document, report)
                 copy_verified(backup / document, folder / document)
-        for copy in source.sessions():
+        for copy in watched(source.sessions(), progress):
             _restore_session(copy, folder / copy.relative_to(source.folder), report)
         report.problems += restore_project(backup, folder)
         remove_erased(Study(folder), receipts_in(folder))
@@ -174,12 +178,12 @@ def _place_for(session: Session, study: Study, backup: Path) -> Path:
     return copy
 
 
-def _lost_sessions(study: Study, backup: Path) -> list[str]:
-    held = set(map(checksum, study.sessions()))
+def _lost_sessions(study: Study, backup: Path, report: Report) -> list[str]:
+    held = {report.checksums.get(path) or checksum(path) for path in study.sessions()}
     return [
         f"{copy.name} is in the backup and not in the study; restore it."
         for copy in Study(backup).sessions()
-        if _sound_checksum(copy) not in (*held, None)
+        if noted_checksum(copy) not in held and _sound_checksum(copy)
     ]
 
 
@@ -195,12 +199,14 @@ def _back_up_session(path: Path, study: Study, backup: Path, report: Report) -> 
         return
     share_redactions(path, copy)
     if digest := _sound_checksum(copy):
-        if digest == checksum(path):
+        report.checksums[path] = checksum(path)
+        if digest == report.checksums[path]:
             report.intact.append(path)
         else:
             report.problems.append(f"{path} no longer matches its backup, which was kept.")
     elif whole:
-        note_checksum(copy, copy_verified(path, copy))
+        report.checksums[path] = copy_verified(path, copy)
+        note_checksum(copy, report.checksums[path])
         report.copied.append(path)
 
 

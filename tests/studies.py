@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from study.progress import unwatched
 from tests.sessions import saved_session, step_events
 from tests.signals import breathing_heart, intervals_of
 from workflows.analysis.session_figures import session_figures
-from workflows.progress import unwatched
 
 
 def stressed_visit(study, code, rise_bpm=15, rating=60, *, more=(), title="Maths", **options):

@@ -14,9 +14,10 @@ from typing import IO, Any, Literal, TypeVar
 import psutil
 
 from acquisition.hosting import take_standard_input
+from study.error_log import log_unexpected_errors
 from study.errors import StresslabError
+from study.progress import Progress
 from workflows.children import start_module
-from workflows.progress import Progress
 
 Result = TypeVar("Result")
 _Kind = Literal["share", "result", "problem", "done", "lost"]
@@ -79,6 +80,7 @@ def _main() -> None:
     # Whatever a library prints goes to the log, and not among the messages.
     orders, output = take_standard_input(), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    log_unexpected_errors()
 
     def say(kind: _Kind, content: object = None) -> None:
         output.write(pickle.dumps((kind, content)))

@@ -44,6 +44,7 @@ _REASONS: dict[str, Callable[[dict[str, Any]], str | None]] = {
     "stimulus_damaged": lambda d: "A damaged part of the clip was passed over",
     "stimulus_lagged": lambda d: "The video fell behind its time",
     "recovery_end": lambda d: _UNSETTLED.get(d["by"]),
+    "unexpected_error": lambda d: f"An unexpected error in the window ({d['error']})",
     "sound_failed": lambda d: "A sound could not be played",
 }
 

@@ -14,9 +14,9 @@ from study.errors import StresslabError
 from study.folder import PROJECT_FILE, Study
 from study.live import LiveSession, unfinished
 from study.participant import without_code
+from study.progress import Progress, unwatched
 from study.session.linked import LinkedSession
 from study.session.reader import Session
-from workflows.progress import Progress, unwatched
 from workflows.wording import counted, listed
 
 

@@ -16,12 +16,12 @@ from study.errors import StresslabError
 from study.events import EXCLUDED
 from study.folder import PROJECT_FILE, Study
 from study.participant import PARTICIPANT_FILE, Participant
+from study.progress import CancelledError, Progress, part_of, watched
 from study.session.corrected import CorrectedSession
 from study.session.reader import Session
 from workflows.analysis.figures import figures_of
 from workflows.describe import origin_badge, outcome
 from workflows.deviations import deviations
-from workflows.progress import CancelledError, Progress, part_of
 
 UNREADABLE = "cannot be read"
 
@@ -70,8 +70,7 @@ def list_study(study: Study) -> list[Listed]:
 
 def fill_in(study: Study, rows: Sequence[Listed], progress: Progress) -> None:
     """A file that cannot be read is listed as such, and hides no other."""
-    for done, row in enumerate(rows):
-        progress(0.1 * done / len(rows))
+    for row in watched(rows, part_of(progress, 0, 0.1)):
         try:
             if row.participant:
                 about = study.folder / f"sub-{row.participant}" / PARTICIPANT_FILE

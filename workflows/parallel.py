@@ -7,7 +7,7 @@ from typing import TypeVar
 from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
 
-from workflows.progress import Progress, unwatched
+from study.progress import Progress, unwatched
 
 # joblib renews a worker that has grown, which loses nothing.
 warnings.filterwarnings("ignore", "A worker stopped while some jobs")

@@ -29,6 +29,7 @@ from study.errors import StresslabError
 from study.folder import Study
 from study.formats import open_source
 from study.live import local_folder
+from study.progress import Progress, unwatched
 from study.session.reader import Session
 from study.stimuli import find_stimulus
 from workflows.annotation.cutting import find_turns
@@ -42,7 +43,6 @@ from workflows.field.link.sender import Invitation, Sender
 from workflows.field.players import Player
 from workflows.field.watch import Watch
 from workflows.manual import manual_folder
-from workflows.progress import Progress, unwatched
 from workflows.rehearse import rehearse
 from workflows.reporting import write_report
 from workflows.sharing import Included
@@ -163,10 +163,12 @@ def _learns(name: str) -> bool:
     """Whether it finds a label that is plainly one of its features."""
     from processing.learning.examples import Example, Examples
     from processing.learning.learners import LEARNERS
+    from processing.learning.predictors import Network
 
     rows = np.random.default_rng(0).random((80, 2))
     made_up = [Example(f"P{n % 8}", "", str(n), row[0], row, row) for n, row in enumerate(rows)]
     predictor = LEARNERS[name](rows, Examples.of(["label", "noise"], made_up))
+    assert not isinstance(predictor, Network)
     return bool(np.corrcoef(predictor.predict(rows), rows[:, 0])[0, 1] > 0.8)
 
 

@@ -11,8 +11,8 @@ from processing.networks import require_torch
 from study.copying import fingerprint, replacing
 from study.documents import cannot_write, write_document
 from study.errors import StresslabError
+from study.progress import Progress
 from workflows.apart import run_apart
-from workflows.progress import Progress
 
 WEIGHT_SUFFIXES = ".safetensors", ".pth", ".pt", ".bin"
 _LARGEST_BYTES = 1_500_000_000

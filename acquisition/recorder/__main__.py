@@ -3,8 +3,8 @@
 import argparse
 import signal
 import sqlite3
+import sys
 import threading
-import traceback
 from collections.abc import Sequence
 from contextlib import ExitStack
 from functools import cache
@@ -59,7 +59,7 @@ def _explained(error: Exception, live: LiveSession) -> str:
         return str(error)
     if isinstance(error, OSError | sqlite3.Error):
         return f"{live.path} cannot be written ({error}); check its disk."
-    traceback.print_exception(error)
+    sys.excepthook(type(error), error, error.__traceback__)
     return f"The recorder failed unexpectedly ({error!r}); please report it."
 
 

@@ -15,7 +15,8 @@ from gui.annotation.results import ResultsPage
 from gui.look.file_dialogs import dropped_paths
 from gui.look.tabs import Tabs
 from gui.look.task_bar import TaskBar
-from gui.look.widgets import button, column, fill, label, mouse_button, row
+from gui.look.top_bar import back_link, top_bar
+from gui.look.widgets import column, fill, mouse_button
 from study.annotation.project import Project
 from study.folder import Study
 
@@ -43,9 +44,9 @@ class AnnotationScreen(QWidget):
         self._tabs = Tabs(self._pages)
         self._tabs.currentChanged.connect(self._open)
         rate = mouse_button("Annotator mode", partial(self.annotate.emit, study.folder))
-        top = row(label("Annotation", "title"), 1, *self._tabs.buttons, 1, rate)
-        bottom = row(button(f"‹ {study.name}", self.left.emit, "link"), (tasks, 1), gap=24)
-        fill(self, column(top, (self._tabs, 1), bottom, gap=8), 12)
+        back = back_link(study.name, self.left.emit)
+        top = top_bar(back, "Annotation", 1, *self._tabs.buttons, 1, rate)
+        fill(self, column(top, (self._tabs, 1), tasks, gap=8), 12)
         self._open()
 
     @property

@@ -6,6 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLayout, QLineEdit, QWidget
 
 from gui.look.background import Background
+from gui.look.top_bar import back_link
 from gui.look.widgets import button, captioned, column, fill, label, row, scrolling, show_text
 from study.annotation.pack import Pack
 from study.annotation.project import Project
@@ -24,8 +25,8 @@ class _Door(QWidget):
         self.problem = label(role="banner", wrap=True)
         self.problem.hide()
         middle = column(1, label(title, "title"), content, self.problem, 2, gap=16)
-        back = row(button("‹ Leave annotator mode", self.left.emit, "link"), 1)
-        fill(self, column(back, (scrolling(row(1, (middle, 1), 1)), 1)), 20)
+        back = row(back_link("Leave annotator mode", self.left.emit), 1)
+        fill(self, column(back, (scrolling(row(1, (middle, 1), 1)), 1)), 12)
 
     def show_problem(self, message: str) -> None:
         show_text(self.problem, message, "danger")

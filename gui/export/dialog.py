@@ -5,20 +5,18 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from gui.export.choices import Choices
 from gui.look.background import Background
 from gui.look.dialog import Dialog
-from gui.look.file_dialogs import ask_for_new_folder
+from gui.look.file_dialogs import ask_for_new_folder, open_outside
 from gui.look.theme import px
 from gui.look.widgets import button, card, column, fill, label, row, scrolling, show_text
 from study.errors import StresslabError
 from study.folder import Study
+from study.progress import Progress
 from workflows.export.formats import FORMATS
-from workflows.progress import Progress
 from workflows.sharing import Included, shareable
 from workflows.wording import counted, listed
 
@@ -109,7 +107,7 @@ class ExportDialog(Dialog):
         self._show.show()
 
     def _show_folder(self) -> None:
-        QDesktopServices.openUrl(QUrl.fromLocalFile(self._exported_to))
+        open_outside(self._exported_to)
 
 
 def _who_goes(study: Study, included: Included) -> tuple[Included, str, list[str]]:

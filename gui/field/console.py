@@ -4,6 +4,7 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from gui.look.dialog import ask_first
+from gui.look.top_bar import back_link, top_bar
 from gui.look.widgets import Pane, button, card, column, fill, label, row, show_text
 from gui.session.signals_panel import SignalsPanel
 from gui.session.stress_panel import StressPanel
@@ -35,7 +36,8 @@ class WearerConsole(QWidget):
         self.note.setMaxLength(2000)
         self.note.returnPressed.connect(self._save_note)
         self._noted = label(role="verdict")
-        top = row(
+        top = top_bar(
+            back_link("The team", self.left.emit),
             label(f"{wearer.code}  ·  visit {header.visit}", "heading"),
             self._badge,
             (self._state, 1),
@@ -46,9 +48,7 @@ class WearerConsole(QWidget):
         )
         shown = [self.signals, self.stress] if with_scores else [self.signals]
         panels = row(*((Pane(card(column(panel), 12)), 1) for panel in shown))
-        bottom = row(
-            button("‹ The team", self.left.emit, "link"), (self.note, 1), self._noted, gap=20
-        )
+        bottom = row((self.note, 1), self._noted, gap=20)
         fill(self, column(top, (panels, 1), bottom))
         self._frames = QTimer(self, interval=_FRAME_MS)
         self._frames.timeout.connect(lambda: self.signals.scroll_to(wearer.now_s - self._behind_s))

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 from gui.field.grid import Grid
 from gui.look.task_bar import TaskBar
 from gui.look.theme import look
+from gui.look.top_bar import back_link, top_bar
 from gui.look.widgets import button, column, fill, is_restyling, label, row
 from gui.plots.lanes import bare_plot
 from gui.plots.stress import LEGEND, StressPlot
@@ -54,9 +55,8 @@ class CurvesScreen(QWidget):
         super().__init__()
         self.grid, self.tasks = Grid(20, (11, 30), columns=1), TaskBar()
         self._about = label(role="muted")
-        top = row(label("The watch", "title"), self._about, (self.tasks, 1), gap=14)
-        notes = label(LEGEND, "small"), label(NOT_FOR_SAFETY, "small")
-        bottom = row(button(f"‹ {back_to}", self.left.emit, "link"), 1, *notes, gap=24)
+        top = top_bar(back_link(back_to, self.left.emit), "The watch", self._about, (self.tasks, 1))
+        bottom = row(label(LEGEND, "small"), 1, label(NOT_FOR_SAFETY, "small"))
         fill(self, column(top, (self.grid, 1), bottom), 12)
         self.tasks.run("Reading…", partial(curves_of, paths, with_scores=with_scores), self._show)
 

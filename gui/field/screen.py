@@ -16,8 +16,10 @@ from gui.field.invitation_dialog import InvitationDialog
 from gui.field.link_dialog import LinkDialog
 from gui.field.tile import Tile
 from gui.field.wearer_dialog import WearerDialog
+from gui.help.error_dialog import error_notice
 from gui.look.background import Background
 from gui.look.dialog import ask_first
+from gui.look.top_bar import back_link, top_bar
 from gui.look.widgets import button, choices, column, empty_card, fill, label, row, show_text
 from study.errors import StresslabError
 from study.live import LiveSession
@@ -64,12 +66,14 @@ class FieldScreen(QWidget):
         self.link = button("", self._edit_link)
         self.add = button("Add a wearer…", self._ask_for_wearer, "primary")
         self.end = button("End the watch…", self.ask_to_end)
-        self._back = button(f"‹ {self._study.name}", self._leave, "link")
+        self._back = back_link(self._study.name, self._leave)
+        self._error = label(role="banner", wrap=True)
+        self._error.hide()
         self.setFocusProxy(self.add)
-        title = label("Team", "title"), self._count, self._badge
-        top = row(*title, 1, self.link, self.end, self.add, gap=12)
-        bottom = row(self._back, 1, label(NOT_FOR_SAFETY, "small"))
-        fill(self, column(top, self.banner, (self._pages, 1), bottom, gap=8), 12)
+        actions = self.link, self.end, self.add
+        top = top_bar(self._back, "Team", self._count, self._badge, 1, *actions)
+        bottom = row(1, label(NOT_FOR_SAFETY, "small"))
+        fill(self, column(top, self.banner, self._error, (self._pages, 1), bottom, gap=8), 12)
 
         listing = Background(self)
         listing.done.connect(self._offer_earlier)
@@ -111,6 +115,9 @@ class FieldScreen(QWidget):
             return False
         self._close()
         return True
+
+    def show_error(self, error: BaseException) -> None:
+        show_text(self._error, error_notice(error), "caution")
 
     def _has_run(self) -> bool:
         return any(wearer.recording.clock for wearer in self.watch.wearers)

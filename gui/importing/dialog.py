@@ -16,9 +16,9 @@ from gui.look.theme import px
 from gui.look.widgets import Pane, button, captioned, card, column, fill, label, row, show_text
 from study.folder import Study
 from study.formats.source import NeedsOverrideError, Override
+from study.progress import Progress
 from workflows.importing.intake import Imported, Intake
 from workflows.importing.preview import Candidate, Preview, correct, keep_corrections, preview
-from workflows.progress import Progress
 from workflows.wording import counted, listed, parse_range
 
 

@@ -1,8 +1,9 @@
-"""Asking where something new should go, and taking what is dropped."""
+"""Asking where something new should go, showing a file, and taking what is dropped."""
 
 from pathlib import Path
 
-from PySide6.QtGui import QDropEvent
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices, QDropEvent
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 
@@ -23,6 +24,11 @@ def ask_for_new_folder(parent: QWidget, title: str, verb: str, name: str) -> Pat
     dialog.setLabelText(QFileDialog.DialogLabel.Accept, verb)
     dialog.selectFile(name)
     return Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+
+
+def open_outside(path: Path) -> None:
+    """In the program that the desktop has for it."""
+    QDesktopServices.openUrl(QUrl.fromLocalFile(path))
 
 
 def dropped_paths(event: QDropEvent) -> list[Path]:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from gui.look.background import Background
 from gui.look.widgets import fill, label, mouse_button, row, show_text
 from study.errors import StresslabError
-from workflows.progress import CancelledError, Progress
+from study.progress import CancelledError, Progress
 
 
 @dataclass
@@ -32,7 +32,7 @@ class TaskBar(QWidget):
         self._then: Callable[[Any], None] = lambda _: None
         self._always: Callable[[], None] | None = None
         self.message = label(wrap=True)
-        self._bar = QProgressBar(maximum=1000, textVisible=False)
+        self._bar = QProgressBar(textVisible=False)
         self._stop = mouse_button("Stop", self.cancel, "link")
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._show_progress)
@@ -99,4 +99,6 @@ class TaskBar(QWidget):
     def _show_progress(self) -> None:
         for widget in (self._bar, self._stop):
             widget.setVisible(self.busy)
-        self._bar.setValue(round(1000 * self._watch.share) if self._watch else 0)
+        share = self._watch.share if self._watch else 1
+        self._bar.setMaximum(1000 if share else 0)  # until it is known, the bar only moves
+        self._bar.setValue(round(1000 * share))

@@ -6,7 +6,7 @@ from pathlib import Path
 from string import Template
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QColor, QFont, QFontDatabase, QPalette
+from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 from study.preferences import Appearance
@@ -95,6 +95,10 @@ def font(units: float, *, bold: bool = False) -> QFont:
     return sized
 
 
+def app_icon() -> QIcon:
+    return QIcon(str(Path(__file__).with_name("icon.svg")))
+
+
 def apply_look(appearance: Appearance, window_size: QSize) -> None:
     global _current
     app = QApplication.instance()
@@ -110,7 +114,9 @@ def apply_look(appearance: Appearance, window_size: QSize) -> None:
         if QFontDatabase.hasFamily("Inter"):
             app.setFont(QFont("Inter"))
     _current = wanted
-    app.setPalette(QPalette(QColor(wanted.card), QColor(wanted.page)))
+    palette = QPalette(QColor(wanted.card), QColor(wanted.page))
+    palette.setColor(QPalette.ColorRole.Link, wanted.accent)
+    app.setPalette(palette)
     folder = Path(__file__).parent
     sheet = (folder / "style.qss").read_text("utf-8")
     sheet = re.sub(r"([\d.]+)u\b", lambda size: f"{px(float(size[1]))}px", sheet)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtWidgets import QBoxLayout, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QBoxLayout, QPushButton, QSizePolicy
 
 from gui.look.widgets import Part, button, label, row
 
@@ -16,7 +16,7 @@ def back_link(to: str, leave: Callable[[], object]) -> QPushButton:
     return link
 
 
-def top_bar(back: QPushButton, title: str | QWidget, *rest: Part) -> QBoxLayout:
+def top_bar(back: QPushButton, title: str | Part, *rest: Part) -> QBoxLayout:
     """For a screen with a margin of 12, so that the link is always in one place."""
     bar = row(back, label(title, "title") if isinstance(title, str) else title, *rest)
     bar.insertSpacing(1, 10)

@@ -3,13 +3,15 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QUrl, Signal
-from PySide6.QtGui import QDesktopServices, QHideEvent
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from gui.look.background import Background
+from gui.look.file_dialogs import open_outside
 from gui.look.rows import Rows
 from gui.look.task_bar import TaskBar
+from gui.look.top_bar import back_link, top_bar
 from gui.look.widgets import Pane, button, card, column, fill, label, row, show_text
 from gui.models.form import OptionsDialog
 from gui.models.report_view import ReportView
@@ -59,9 +61,10 @@ class ModelsScreen(QWidget):
         side = card(column((self.table, 1), label(_ADVICE, "small", wrap=True), adding), 12)
         heading = row((Pane(self._title), 1), self._browse, self._use)
         detail = card(column(heading, self.card, (self.report, 1)))
-        top = row(label("Models", "title"), 1, button("Options…", self.options.open), self.train)
-        bottom = row(button(f"‹ {study.name}", self.left.emit, "link"), (self.tasks, 1), gap=24)
-        fill(self, column(top, (row((Pane(side), 24), (Pane(detail), 76)), 1), bottom, gap=8), 12)
+        options = button("Options…", self.options.open)
+        top = top_bar(back_link(study.name, self.left.emit), "Models", 1, options, self.train)
+        middle = row((Pane(side), 24), (Pane(detail), 76))
+        fill(self, column(top, (middle, 1), self.tasks, gap=8), 12)
         self._list(study.live_model_file)
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -100,7 +103,7 @@ class ModelsScreen(QWidget):
             self._list(self.table.current)
 
     def _open_in_browser(self) -> None:
-        QDesktopServices.openUrl(QUrl.fromLocalFile(report_of(self.table.current)))
+        open_outside(report_of(self.table.current))
 
     def _add(self) -> None:
         if name := QFileDialog.getOpenFileName(self, "Add a model", "", f"*{MODEL_SUFFIX}")[0]:

@@ -7,9 +7,9 @@ from gui.look.widgets import column, empty_card, fill, label, row, show_text
 from gui.overview.lazy import LazyPanel
 from processing.effects import Effect
 from study.folder import Study
+from study.progress import Progress
 from workflows.analysis import wording
 from workflows.analysis.check import PREDICTED, SWEAT, UNITS, Check, Task, check_study
-from workflows.progress import Progress
 from workflows.wording import counted
 
 

@@ -8,7 +8,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from gui.look.task_bar import TaskBar
-from workflows.progress import CancelledError, Progress
+from study.progress import CancelledError, Progress
 
 
 class LazyPanel(QWidget):

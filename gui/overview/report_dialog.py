@@ -3,12 +3,10 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from gui.look.dialog import Dialog
-from gui.look.file_dialogs import ask_where_to_save
+from gui.look.file_dialogs import ask_where_to_save, open_outside
 from gui.look.widgets import button, choices, column, fill, label, row
 from study.folder import Study
 from workflows.reporting import report_name, write_report
@@ -54,4 +52,4 @@ class ReportDialog(Dialog):
 
     def _open(self, out: Path, notes: list[str]) -> None:
         self.tasks.tell(" ".join([f"✓ Saved {out}.", *notes]))
-        QDesktopServices.openUrl(QUrl.fromLocalFile(out))
+        open_outside(out)

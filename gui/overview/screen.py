@@ -9,10 +9,11 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDialog, QFileDialog, QMenu, QPushButton, QWidget
 
 from gui.consent.participant_dialog import ParticipantDialog
-from gui.look.background import Background
 from gui.look.file_dialogs import dropped_paths
 from gui.look.tabs import Tabs
-from gui.look.widgets import button, card, column, empty_card, fill, label, row, show_text
+from gui.look.task_bar import TaskBar
+from gui.look.top_bar import back_link, top_bar
+from gui.look.widgets import Pane, button, card, column, empty_card, fill, label, row, show_text
 from gui.overview.check import ManipulationCheck
 from gui.overview.cut_off import CutOffSessions
 from gui.overview.sessions import SessionsTable
@@ -39,9 +40,7 @@ class OverviewScreen(QWidget):
         self._study, self.cut_off = study, CutOffSessions([study.folder])
         self._status = label(role="banner", wrap=True)
         self._status.hide()
-        self._backing_up = Background(self)
-        self._backing_up.done.connect(self._backed_up)
-        self._backing_up.failed.connect(self._show_problem)
+        self.tasks = TaskBar()
         self.sessions, counts = SessionsTable(study), enrolment(study)
         self.tabs = Tabs(
             {"Sessions": self.sessions, "Manipulation check": ManipulationCheck(study)}
@@ -69,26 +68,23 @@ class OverviewScreen(QWidget):
         )
         (empty if counts.enrolled or study.sessions() else listing).hide()
 
-        name = column(
-            label(study.name, "title"), label(str(study.folder), "small", wrap=True), gap=0
-        )
         self.settings = button("Settings…", self.edit_settings)
         self.new = button("New session", self.new_session.emit, "primary")
         self.setFocusProxy(self.new)
-        top = row(
-            (name, 1),
-            self._import_button(),
-            button("Export…", self.export),
+        folder = Pane(label(str(study.folder), "small"))
+        top = top_bar(back_link("All studies", self.left.emit), study.name, (folder, 1), self.new)
+        ways = row(
             button("Protocols", self.protocols.emit),
             button("Annotation", self.annotation.emit),
             button("Models", self.models.emit),
-            self.settings,
             button("Field", self.field.emit),
-            self.new,
+            1,
+            self._import_button(),
+            button("Export…", self.export),
+            self.settings,
         )
-        back = row(button("‹ All studies", self.left.emit, "link"), 1)
-        content = back, top, self.cut_off, self._status, (listing, 1), (empty, 1)
-        fill(self, column(*content, gap=12), 20)
+        content = top, ways, self.cut_off, self._status, (listing, 1), (empty, 1), self.tasks
+        fill(self, column(*content, gap=8), 12)
         self._follow_choice()
 
     def import_files(self) -> None:
@@ -99,7 +95,7 @@ class OverviewScreen(QWidget):
             self.import_paths([Path(folder)])
 
     def import_paths(self, paths: Sequence[Path]) -> None:
-        from gui.importing.dialog import ImportDialog  # kept out of the app's start
+        from gui.importing.dialog import ImportDialog
 
         if paths:
             self._open(ImportDialog(self._study, paths, self))
@@ -127,12 +123,12 @@ class OverviewScreen(QWidget):
             self.review.emit(chosen.path)
 
     def export(self) -> None:
-        from gui.export.dialog import ExportDialog  # kept out of the app's start
+        from gui.export.dialog import ExportDialog
 
         ExportDialog(self._study, self).open()
 
     def report(self) -> None:
-        from gui.overview.report_dialog import ReportDialog  # kept out of the app's start
+        from gui.overview.report_dialog import ReportDialog
 
         chosen = self.sessions.current
         ReportDialog(self._study, chosen.path if chosen else None, self).open()
@@ -152,7 +148,7 @@ class OverviewScreen(QWidget):
         dialog.open()
 
     def _erase(self, code: str) -> None:
-        from gui.consent.erase_dialog import EraseDialog  # kept out of the app's start
+        from gui.consent.erase_dialog import EraseDialog
 
         self.tabs.hide()  # which stops its reading, and its writing of their cached figures
         self._open(EraseDialog(self._study, code, self))
@@ -172,8 +168,10 @@ class OverviewScreen(QWidget):
         if not self._study.settings.backup_folder:
             self.edit_settings().ask_for_backup_folder()
             return
-        show_text(self._status, "Copying and checking…", "caution")
-        self._backing_up.start(partial(back_up, self._study))
+        show_text(self._status, "")
+        self.tasks.run(
+            "Copying and checking…", partial(back_up, self._study, None), self._backed_up
+        )
 
     def _backed_up(self, report: Report) -> None:
         show_text(self._status, report.summary(), "danger" if report.problems else "good")

@@ -6,10 +6,10 @@ from gui.look.rows import Rows
 from gui.look.widgets import column, fill, label, row
 from gui.overview.lazy import LazyPanel
 from study.folder import Study
+from study.progress import Progress
 from workflows.analysis.wording import percent
 from workflows.deviations import ENOUGH_COVERAGE
 from workflows.listing import Listed, fill_in, list_study
-from workflows.progress import Progress
 from workflows.wording import minutes
 
 _COLUMNS = {

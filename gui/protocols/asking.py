@@ -3,11 +3,10 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PySide6.QtCore import QUrl
-from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QLayout, QLineEdit, QWidget
 
 from gui.look.dialog import Dialog
+from gui.look.file_dialogs import open_outside
 from gui.look.task_bar import TaskBar
 from gui.look.widgets import button, captioned, column, fill, label, row
 from study.documents import cannot_write
@@ -17,7 +16,7 @@ def folder_link(name: str, folder: Path, tasks: TaskBar) -> QLayout:
     def show() -> None:
         try:
             folder.mkdir(exist_ok=True)
-            QDesktopServices.openUrl(QUrl.fromLocalFile(folder))
+            open_outside(folder)
         except OSError as error:
             tasks.tell(str(cannot_write(folder, error)), "danger")
 

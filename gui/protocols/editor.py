@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QTableWidget, QWidget
 
 from gui.look.background import Background
 from gui.look.task_bar import TaskBar
+from gui.look.top_bar import back_link, top_bar
 from gui.look.widgets import (
     Pane,
     button,
@@ -83,10 +84,10 @@ class Editor(QWidget):
         heading = row((Pane(self._kind), 1), self.language, self._previewing)
         detail = card(column(heading, (self._area, 1)))
         actions = self._mistake, self._translating, self._undo, self._redo, self._saving
-        top = row((Pane(self._title), 1), self.total, *actions)
-        back = button("‹ Protocols", self._leave, "link")
+        back = back_link("Protocols", self._leave)
+        top = top_bar(back, (Pane(self._title), 1), self.total, *actions)
         middle = row((Pane(side), 34), (Pane(detail), 66))
-        fill(self, column(top, (middle, 1), row(back, (self.tasks, 1), gap=24), gap=8), 12)
+        fill(self, column(top, (middle, 1), self.tasks, gap=8), 12)
         self._open_step()
 
     def may_leave(self, leave: Callable[[], object]) -> bool:

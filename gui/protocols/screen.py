@@ -11,6 +11,7 @@ from gui.look.background import Background
 from gui.look.dialog import ask_first
 from gui.look.rows import Rows
 from gui.look.task_bar import TaskBar
+from gui.look.top_bar import back_link, top_bar
 from gui.look.widgets import Pane, button, card, column, fill, label, row, show_text
 from gui.protocols.asking import ask_for_words, folder_link
 from gui.protocols.editor import Editor
@@ -53,9 +54,8 @@ class ProtocolsScreen(QStackedWidget):
         side = card(column((self.table, 1), label(_ADVICE, "small", wrap=True), folder), 12)
         heading = row((Pane(self._title), 1), self._deleting, copying, self._editing)
         detail = card(column(heading, self._about, self._problem, (self._steps, 1)))
-        top = row(label("Protocols", "title"), 1, new)
-        bottom = row(button(f"‹ {study.name}", self.left.emit, "link"), (self.tasks, 1), gap=24)
-        content = column(top, (row((Pane(side), 1), (Pane(detail), 1)), 1), bottom, gap=8)
+        top = top_bar(back_link(study.name, self.left.emit), "Protocols", 1, new)
+        content = column(top, (row((Pane(side), 1), (Pane(detail), 1)), 1), self.tasks, gap=8)
         self.addWidget(fill(QWidget(), content, 12))
         self.setFocusProxy(self.table)
         self._list(None)

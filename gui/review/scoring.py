@@ -4,9 +4,9 @@ from PySide6.QtCore import Signal
 
 from gui.look.widgets import column, fill
 from gui.overview.lazy import LazyPanel
+from study.progress import Progress
 from study.session.corrected import CorrectedSession
 from workflows.analysis.figures import SessionFigures, figures_of
-from workflows.progress import Progress
 
 
 class Scoring(LazyPanel):

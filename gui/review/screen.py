@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from gui.look.dialog import ask_first
 from gui.look.task_bar import TaskBar
+from gui.look.top_bar import back_link, top_bar
 from gui.look.widgets import (
     Pane,
-    button,
     card,
     column,
     fill,
@@ -69,9 +69,9 @@ class ReviewScreen(QWidget):
         header = session.header
         day = f"{session.started_at:%Y-%m-%d %H:%M}" if session.started_at else "no date"
         origin = f"from {header.imported_as}" if header.imported_as else outcome(session)
-        top = row(
-            label(f"{header.participant}  ·  visit {header.visit}", "title"),
-            label("  ·  ".join([day, minutes(session.end_s()), origin]), "muted"),
+        top = top_bar(
+            back_link(back_to, self.left.emit),
+            f"{header.participant}  ·  visit {header.visit}",
             badge,
             1,
             self._position,
@@ -79,10 +79,9 @@ class ReviewScreen(QWidget):
             mouse_button("Show all", lambda: self.timeline.zoom_to(0, session.end_s())),
             self.correct,
             self.play,
-            gap=12,
         )
-        back = button(f"‹ {back_to}", self.left.emit, "link")
-        bottom = row(back, (self.scoring, 1), label(LEGEND, "small"), self._tips, gap=24)
+        about = label("  ·  ".join([day, minutes(session.end_s()), origin]), "small")
+        bottom = row(about, (self.scoring, 1), label(LEGEND, "small"), self._tips, gap=24)
         work = column((card(self._stage, 6), 1), self._tool_card, gap=8)
         main = row((Pane(card(column(self.side), 12)), 21), (Pane(fill(QWidget(), work)), 79))
         fill(self, column(top, self.banner, (main, 1), bottom, gap=8), 12)

@@ -50,6 +50,8 @@ class Console(QWidget):
         self._badge, self.microphone = label(role="badge"), label(role="badge")
         self._saved = label(role="muted")
         self.banner = label(role="banner", wrap=True)
+        self._error = label(role="banner", wrap=True)
+        self._error.hide()
         self.prompt = PromptPanel(on_command, lambda: self.note.isVisible())
         self.steps = StepList(engine)
         self.signals = SignalsPanel(monitor)
@@ -99,15 +101,16 @@ class Console(QWidget):
             (row((signals, 1), (self._stress_card, 1), (self._coverage_card, 1)), 58),
         )
         bottom = row(*self.controls.values(), (self.note, 3), (self._status, 1), gap=8)
-        fill(
-            self,
-            column(top, self.consent, self.banner, (row((steps, 21), (main, 79)), 1), bottom),
-            12,
-        )
+        notices = self.consent, self.banner, self._error
+        fill(self, column(top, *notices, (row((steps, 21), (main, 79)), 1), bottom), 12)
 
     def toast(self, text: str) -> None:
         """Something that could not be done, or needs confirming."""
         self._toast, self._toast_until = text, time.monotonic() + _TOAST_S * bool(text)
+
+    def show_error(self, notice: str) -> None:
+        """It stays, since with one screen the supervisor may not be looking."""
+        show_text(self._error, notice, "caution")
 
     def confirm_logged(self, text: str) -> None:
         show_text(self._status, f"✓ {text}", "good")

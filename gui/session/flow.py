@@ -1,11 +1,15 @@
 """A session from connecting to saved, without ever blocking the window."""
 
-from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtWidgets import QStackedWidget
+from collections.abc import Callable
 
-from gui.look.widgets import label
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from gui.help.error_dialog import error_notice
+from gui.look.widgets import button, column, fill, label, row
 from gui.session.screen import SessionScreen
 from study.errors import StresslabError
+from study.events import Event
 from study.folder import Study
 from workflows.conduct import start_engine
 from workflows.recording import RunningRecording
@@ -17,14 +21,35 @@ class SessionFlow(QStackedWidget):
 
     def __init__(self, study: Study, recording: RunningRecording) -> None:
         super().__init__()
+        self.setProperty("session", True)
         self._study, self.recording = study, recording
         self.running: SessionScreen | None = None
         self._waiting = label("Starting the recorder…", "title", wrap=True)
         self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.addWidget(self._waiting)
+        self._has_tried_console = False
+        self._way_out = button("Finish and keep the session", self._give_up)
+        self._way_out.hide()
+        self.addWidget(fill(QWidget(), column(1, self._waiting, row(1, self._way_out, 1), 1), 20))
         self._timer = QTimer(self, interval=20)
         self._timer.timeout.connect(self._poll)
         self._timer.start()
+
+    def may_leave(self, then: Callable[[], object]) -> bool:
+        """A session is not left but stopped, which leads to its debrief."""
+        if self.running:
+            self.running.command("stop")
+        elif self._way_out.isVisible():
+            self._give_up()
+        return False
+
+    def show_error(self, error: BaseException) -> None:
+        if (clock := self.recording.clock) and not self.recording.finishing:
+            details = {"error": type(error).__name__}
+            self.recording.log(Event(clock.now_s(), "unexpected_error", details))
+        if self.running:
+            self.running.console.show_error(error_notice(error))
+        else:
+            self._waiting.setText(error_notice(error))
 
     def _poll(self) -> None:
         recording = self.recording
@@ -34,7 +59,7 @@ class SessionFlow(QStackedWidget):
                 self._end(recording.ended.problem or "")
             elif recording.finishing:
                 self._waiting.setText(recording.alarm() or "Saving…")
-            elif recording.clock:
+            elif recording.clock and not self._has_tried_console:
                 self._show_console()
         except StresslabError as failure:
             self._waiting.setText(str(failure))
@@ -42,19 +67,27 @@ class SessionFlow(QStackedWidget):
                 self._end(str(failure))
 
     def _show_console(self) -> None:
+        self._has_tried_console = True
+        self._way_out.show()  # in case what follows fails
         engine = start_engine(self._study, self.recording)
         if engine.finished:  # the window died in the moment of saving
-            self.recording.finish()
+            self._give_up()
             return
-        self._timer.stop()
         self.running = SessionScreen(engine, self.recording, self)
         self.running.ended.connect(self._finish)
+        self._timer.stop()
+        self._way_out.hide()
         self.setCurrentIndex(self.addWidget(self.running))
+        self.running.start()
+
+    def _give_up(self) -> None:
+        self._way_out.hide()
+        self.recording.finish()
 
     def _finish(self) -> None:
         assert self.running
         self.recording.finish(discard=not self.running.engine.finished)
-        self.setCurrentWidget(self._waiting)
+        self.setCurrentIndex(0)
         self.running.deleteLater()
         self.running = None
         self._timer.start()

@@ -55,14 +55,16 @@ class SessionScreen(QStackedWidget):
             self._presenter.attach(view)
         self._frames = QTimer(self, interval=_FRAME_MS)
         self._frames.timeout.connect(self.frame)
-        self._frames.start()
-        self._update()
-        self._show_saved()
-        self.frame()
 
     @property
     def participant_view(self) -> ParticipantView:
         return self.second.view if self.second.present else self.shared_view
+
+    def start(self) -> None:
+        self._frames.start()
+        self._update()
+        self._show_saved()
+        self.frame()
 
     def command(self, command: str) -> None:
         if not self._over:

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
+from gui.look.top_bar import back_link, top_bar
 from gui.look.widgets import button, card, column, fill, label, row, scrolling, show_text
 from gui.setup.device_form import DeviceForm
 from gui.setup.participant_form import ParticipantForm
@@ -32,10 +33,9 @@ class SetupScreen(QWidget):
         protocol = card(column(label("Protocol", "heading"), self.protocols, 1), 12)
         devices = card(column(self.devices, 1), 12)
         forms = row((self.person, 2), (column(consent, protocol, devices, gap=10), 3), gap=12)
-        back = button(f"‹ {study.name}", self.left.emit, "link")
-        top = row(label("New session", "title"), 1)
-        bottom = row(back, (row((self.problem, 100), 1), 1), self.go_on, gap=16)
-        fill(self, column(top, (scrolling(forms), 1), bottom, gap=12), 20)
+        top = top_bar(back_link(study.name, self.left.emit), "New session", 1)
+        bottom = row((self.problem, 100), 1, self.go_on, gap=16)
+        fill(self, column(top, (scrolling(forms), 1), bottom, gap=8), 12)
 
     def show_problem(self, message: str) -> None:
         show_text(self.problem, message, "danger")

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication
 from gui.field.curves import CurvesScreen
 from gui.review.screen import ReviewScreen
 from study.consent import PERMISSIONS, new_consent
+from study.progress import unwatched
 from study.session.corrected import CorrectedSession
 from tests.gui.user import PHOTOGRAPHING
 from tests.sessions import consenting
@@ -13,7 +14,6 @@ from tests.teams import EPOCH_S, Phone, Team, free_port
 from workflows.field.demo import demo_players
 from workflows.field.watch import Enlistment, Watch
 from workflows.pages import Plot, as_text
-from workflows.progress import unwatched
 from workflows.reporting.study_page import study_page
 from workflows.sharing import Included
 

@@ -153,3 +153,13 @@ def test_after_a_false_alarm_in_the_baseline_it_is_offered_again():
     bench.engine.emergency()
     bench.engine.act("go_on")
     assert bench.engine.step.name == "s1"
+
+
+def test_a_step_whose_script_crashes_is_marked_failed_and_the_next_one_runs(monkeypatch):
+    bench = Bench('kind="stroop", practice_trials=0', 'kind="timed", seconds=5')
+    bench.play_until(lambda: bench.engine.run.running)
+    monkeypatch.setattr("protocol.kinds.stroop.Deadline.record", None)
+    with pytest.raises(TypeError):
+        bench.people.play()
+    bench.people.play()
+    assert [step.outcome for step in bench.steps] == ["failed", "completed"]

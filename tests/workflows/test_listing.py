@@ -3,11 +3,11 @@ from study.annotation.records import Track, Turn
 from study.events import Event
 from study.folder import PROJECT_FILE
 from study.participant import Participant
+from study.progress import unwatched
 from study.session.corrections import ExcludedStretch, log_correction
 from tests.annotating import annotator, entries_for, staff
 from tests.studies import change_person, stressed_people, stressed_visit, work_out
 from workflows.listing import fill_in, list_study
-from workflows.progress import unwatched
 
 
 def filled(study):

@@ -7,12 +7,12 @@ from study.consent import PERMISSIONS
 from study.errors import StresslabError
 from study.events import Event
 from study.handouts import read_handouts
+from study.progress import unwatched
 from study.session.corrections import RatingFix, log_correction
 from tests.sessions import saved_session
 from tests.signals import breathing_heart, intervals_of, signal_of
 from tests.studies import change_person, stressed_people, stressed_visit, work_out
 from workflows.pages import as_html, as_text
-from workflows.progress import unwatched
 from workflows.reporting.session_page import session_page
 from workflows.reporting.study_page import study_page
 from workflows.sharing import Included

@@ -10,11 +10,11 @@ from statistics import fmean
 from processing.effects import Effect, paired_effect
 from study.field import OWN_ACCORD
 from study.folder import Study
+from study.progress import Progress
 from workflows.analysis.figures import StepFigures
 from workflows.analysis.sample import Sample, Visit, sample_of
 from workflows.apart import run_apart
 from workflows.eligibility import eligible_sessions
-from workflows.progress import Progress
 from workflows.wording import counted
 
 SELF_REPORT, HEART_RATE, PREDICTED = "Self-report", "Heart rate", "Predicted stress"

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from processing.model_set import load_models
 from study.errors import StresslabError
+from study.progress import Progress, part_of, unwatched, watched
 from workflows.analysis.cache import cached, key_of
 from workflows.analysis.records import SessionFigures, StepFigures
 from workflows.apart import run_apart
-from workflows.progress import Progress, part_of, unwatched
 
 __all__ = ["SessionFigures", "StepFigures", "figures_of"]
 
@@ -19,8 +19,7 @@ def figures_of(
 ) -> Generator[SessionFigures, None, None]:
     """In order. With no model file, each is scored by the models that it ran with."""
     models_key = key_of(load_models(model_file)) if model_file else None
-    for done, path in enumerate(paths):
-        progress(done / len(paths))
+    for path in watched(paths, progress):
         if (figures := cached(path, models_key)) is None:
             rest = partial(_work_out, paths[done:], model_file)
             yield from run_apart(rest, part_of(progress, done / len(paths), 1))

@@ -12,10 +12,10 @@ from study.errors import StresslabError
 from study.events import EXCLUDED
 from study.folder import Study
 from study.participant import Participant
+from study.progress import Progress
 from study.session.reader import Session
 from workflows.analysis.figures import SessionFigures, StepFigures, figures_of
 from workflows.eligibility import Eligible
-from workflows.progress import Progress
 
 
 @dataclass(frozen=True)

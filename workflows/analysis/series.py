@@ -11,12 +11,12 @@ from processing.heart import measure_heart
 from processing.model_set import ModelSet, lacking_channels
 from processing.scoring import Scorer
 from study.errors import StresslabError
+from study.progress import Progress
 from study.scores import Score
 from study.session.corrected import CorrectedSession
 from study.signals import heart_channels
 from workflows.analysis.device_rate import DeviceRate
 from workflows.parallel import in_parallel
-from workflows.progress import Progress
 from workflows.score import is_sound_alone, score_recording
 
 Rates = list[tuple[float, float]]

@@ -6,6 +6,7 @@ from pathlib import Path
 from statistics import fmean
 
 from study.events import EXCLUDED
+from study.progress import Progress, part_of
 from study.scores import SCORE_INTERVAL_S
 from study.session.corrected import CorrectedSession
 from study.signals import is_wrist_alone, summary_channels
@@ -13,7 +14,6 @@ from workflows.analysis import cache, series
 from workflows.analysis.device_rate import goes_by_device
 from workflows.analysis.records import SessionFigures, StepFigures
 from workflows.analysis.step_figures import step_figures
-from workflows.progress import Progress, part_of
 from workflows.score import model_for
 
 

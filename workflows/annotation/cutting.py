@@ -19,8 +19,8 @@ from study.annotation.trace import on_frame
 from study.annotation.track_files import COLUMN_S, Picture
 from study.audio import Audio, audio_in, open_audio_file, resampled
 from study.errors import StresslabError
+from study.progress import Progress, unwatched
 from study.signals import Samples
-from workflows.progress import Progress, unwatched
 
 _HIGHEST_RATE_HZ = 48_000
 _MOST_CHANNELS = 8  # FLAC's limit

@@ -17,12 +17,12 @@ from study.errors import StresslabError
 from study.exchange import audacity, elan, nova, rttm, textgrid
 from study.exchange.tiers import MERGED_RATERS, UNNAMED_SPEAKER, Label, LabelTier, TraceTier
 from study.handouts import note_handout
+from study.progress import Progress, unwatched, watched
 from study.signals import Floats
 from study.text import file_name
 from workflows.annotation.results import Results, TurnResult, results_of
 from workflows.annotation.tidy import TABLES, write_table
 from workflows.annotation.usable import usable_for
-from workflows.progress import Progress, unwatched
 
 # Is given the path of a recording's file or folder, without an ending, and that recording's turns.
 _TrackWriter = Callable[[Path, Sequence[TurnResult], Scale], None]
@@ -127,16 +127,14 @@ def export(
 
 def _write(results: Results, folder: Path, write: _TrackWriter | None, progress: Progress) -> None:
     if write is None:
-        for index, (name, rows_of) in enumerate(TABLES.items()):
-            progress(index / len(TABLES))
+        for name, rows_of in watched(TABLES.items(), progress):
             with (folder / f"{name}.csv").open("w", encoding="utf-8", newline="") as file:
                 write_table(file, rows_of(results))
         return
     by_track, taken = defaultdict(list), set[str]()
     for result in results.turns:
         by_track[result.track].append(result)
-    for index, (track, turns) in enumerate(by_track.items()):
-        progress(index / len(by_track))
+    for track, turns in watched(by_track.items(), progress):
         write(folder / _unused_name(track.name, taken), turns, results.scale)
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from study.errors import StresslabError
-from workflows.progress import CancelledError
+from study.progress import CancelledError
 
 
 class HintNeededError(StresslabError):

@@ -10,6 +10,7 @@ from study.exchange import ANNOTATION_SUFFIXES, read_tiers
 from study.exchange.tiers import LabelTier, TraceTier
 from study.folder import Study
 from study.formats import AUDIO_SUFFIXES
+from study.progress import Progress, part_of, unwatched, watched
 from study.session.schema import SUFFIX as SESSION_SUFFIX
 from workflows.annotation.import_report import ImportReport
 from workflows.annotation.packs import receive_ratings
@@ -17,7 +18,6 @@ from workflows.annotation.placing import Hints, Placer
 from workflows.annotation.rating_intake import add_ratings
 from workflows.annotation.sound_intake import SoundIntake
 from workflows.annotation.turn_intake import add_turns
-from workflows.progress import Progress, unwatched
 
 SOUND_SUFFIXES = (*AUDIO_SUFFIXES, SESSION_SUFFIX)
 ALL_SUFFIXES = (*SOUND_SUFFIXES, RATINGS_SUFFIX, *ANNOTATION_SUFFIXES)
@@ -39,8 +39,7 @@ def import_files(
     sounds = {p: name for p, name in names.items() if p.suffix.lower() in SOUND_SUFFIXES}
     SoundIntake(project, hints.whole, report, progress).add(sounds)
     others, placer, traces = [p for p in names if p not in sounds], Placer(project, hints), {}
-    for index, path in enumerate(others):
-        progress(index / len(others) / 2)
+    for path in watched(others, part_of(progress, 0, 0.5)):
         with report.about(path):
             if path.suffix.lower() in (RATINGS_SUFFIX, PACK_SUFFIX):
                 report.done.append(receive_ratings(project, path))
@@ -54,8 +53,7 @@ def import_files(
                 )
     placer.roles = {tier.speaker for rated in traces.values() for tier in rated}
     # Shortest names first, so that `ana.csv` is taken before `ana (1).csv`.
-    for index, path in enumerate(sorted(traces, key=lambda path: len(path.stem))):
-        progress(0.5 + index / len(traces) / 2)
+    for path in watched(sorted(traces, key=lambda path: len(path.stem)), part_of(progress, 0.5, 1)):
         with report.about(path):
             report.done += add_ratings(project, placer, path, traces[path])
     return report

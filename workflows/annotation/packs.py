@@ -12,8 +12,8 @@ from study.annotation.records import Annotator
 from study.annotation.sealed import Sealed
 from study.annotation.track_files import Clip
 from study.errors import StresslabError
+from study.progress import Progress, unwatched, watched
 from workflows.annotation.worklist import Worklist, clip_of
-from workflows.progress import Progress, unwatched
 from workflows.wording import counted
 
 _SHORTEST_PASSPHRASE = 12
@@ -49,8 +49,7 @@ def make_pack(
     )
 
     def clips() -> Iterator[Clip]:
-        for index, job in enumerate(jobs):
-            progress(index / len(jobs))
+        for job in watched(jobs, progress):
             yield clip_of(project, job.id)
 
     project.note_pack(*write_pack(path, passphrase, contents, clips()), jobs)

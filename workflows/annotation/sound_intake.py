@@ -10,10 +10,10 @@ from study.annotation.records import Track, Turn, new_id
 from study.audio import Audio, audio_in
 from study.errors import StresslabError
 from study.live import live_folder
+from study.progress import Progress
 from workflows.annotation.cutting import on_their_channels, picture_of, take_in
 from workflows.annotation.import_report import ImportReport
 from workflows.annotation.naming import TrackNames
-from workflows.progress import Progress
 from workflows.wording import counted
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from study.formats.bids_layout import VISIT_NOTES, SessionFacts
 from study.formats.source import AUDIO
+from study.progress import Progress, part_of
 from study.session.corrected import CorrectedSession
 from workflows.export import log_tables as log
 from workflows.export.answer_tables import ANSWERS, DIAL, answer_rows, dial_rows
@@ -22,7 +23,6 @@ from workflows.export.figure_tables import figure_rows, figure_tables
 from workflows.export.speech_tables import write_speech_tables
 from workflows.export.tables import Column, Row, Table, writing_all
 from workflows.export.visits import Job, Visit, plain_labels
-from workflows.progress import Progress, part_of
 
 _SUBJECT = {"participant_id": Column("The participant’s code, in letters and digits alone")}
 _PARTICIPANTS = Table("participants", "", _SUBJECT | log.PARTICIPANTS.columns)

@@ -13,13 +13,13 @@ import pyarrow as pa
 import pyarrow.csv
 
 from study.formats.bids_layout import MISSING, OFFSET_COLUMN, TIME_COLUMN, StreamFacts
+from study.progress import Progress, part_of
 from study.session.corrected import CorrectedSession
 from study.signals import Floats, Indices, Signal, Stream
 from workflows.export.bids_sidecars import described, write_json
 from workflows.export.samples import Survey, blocks, columns_of, filled, on_rows, survey
 from workflows.export.tables import Column
 from workflows.export.wav import write_sound
-from workflows.progress import Progress, part_of
 
 _GZIP_LEVEL = 3
 _BIDS_NAMES = {"ecg": "cardiac", "resp": "respiratory"}

@@ -17,12 +17,12 @@ import edfio
 import numpy as np
 
 from study.formats.source import OTHER, unique
+from study.progress import Progress, part_of
 from study.session.corrected import CorrectedSession
 from study.signals import SIMULATED, Floats, Mask, Signal, Span, Stream
 from workflows.export.log_tables import event_rows, rating_rows
 from workflows.export.samples import BLOCK_VALUES, Survey, blocks, columns_of, survey
 from workflows.export.visits import Job, Visit
-from workflows.progress import Progress, part_of
 
 GAP, _HIGHEST = -32768, 32767
 _IRREGULAR_HZ = 10  # beat intervals become a staircase at this rate

@@ -12,10 +12,10 @@ from study.documents import cannot_write, check_empty
 from study.errors import StresslabError
 from study.folder import Study
 from study.handouts import note_handout
+from study.progress import CancelledError, Progress, unwatched
 from workflows.apart import run_apart
 from workflows.export.formats import format_named
 from workflows.export.visits import Job, Visit, visits_of
-from workflows.progress import CancelledError, Progress, unwatched
 from workflows.sharing import Included, shareable
 from workflows.wording import counted, listed
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from processing.baselines import WINDOW_S
 from processing.features import body
 from study.events import EXCLUDED
+from study.progress import Progress
 from study.scores import MODALITIES
 from study.session.corrected import CorrectedSession
 from workflows.analysis.figures import SessionFigures, figures_of
@@ -23,7 +24,6 @@ from workflows.export.log_tables import (
 from workflows.export.tables import Column, Row, Table
 from workflows.export.visits import Job, Visit
 from workflows.features import SETS
-from workflows.progress import Progress
 
 _SCALES = "stress", "pain", "exertion"
 _MODEL = {"model": Column("What the models that gave the predicted stress learned from")}

@@ -7,9 +7,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from study.progress import Progress, unwatched
 from study.recording import Recording
 from study.signals import Floats, Indices, Signal, Span, Stream
-from workflows.progress import Progress, unwatched
 
 BLOCK_VALUES = 250_000
 ON_TIME_S = 1e-6  # a sample this close to its place on a grid is on it

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from processing.features.embeddings import EMBEDDERS, installed, installed_networks
 from processing.reasons import VoiceUnavailableError
+from study.progress import Progress, part_of
 from workflows.export import glossary
 from workflows.export.figure_tables import feature_rows
 from workflows.export.log_tables import WHICH_STEP, WHO
 from workflows.export.tables import Column, Table, writing
 from workflows.export.visits import Job, Visit
 from workflows.features import SETS
-from workflows.progress import Progress, part_of
 
 _LICENCE = ", by openSMILE, which allows non-commercial research only"
 _FACTS = WHICH_STEP | {

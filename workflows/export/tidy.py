@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from study.errors import StresslabError
+from study.progress import CancelledError, Progress, part_of
 from workflows.export import log_tables as log
 from workflows.export.answer_tables import ANSWERS, DIAL, answer_rows, dial_rows
 from workflows.export.figure_tables import FEATURES, body_feature_rows, figure_rows, figure_tables
 from workflows.export.speech_tables import write_speech_tables
 from workflows.export.tables import Row, write_csv, write_dictionary, writing_all
 from workflows.export.visits import Job, Visit
-from workflows.progress import CancelledError, Progress, part_of
 
 _LOG_TABLES = (
     (log.SESSIONS, log.session_rows),

@@ -13,10 +13,10 @@ from study.answers import Answer, answers_of
 from study.consent import permission_for
 from study.formats.source import unique
 from study.participant import Participant
+from study.progress import Progress, unwatched
 from study.session.corrected import CorrectedSession
 from study.signals import Stream
 from workflows.parallel import in_parallel
-from workflows.progress import Progress, unwatched
 from workflows.sharing import Included
 
 Result = TypeVar("Result")

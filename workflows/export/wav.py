@@ -10,6 +10,7 @@ import soundfile
 
 from study.events import EXCLUDED
 from study.formats.source import AUDIO, unique
+from study.progress import Progress, part_of
 from study.session.corrected import CorrectedSession
 from study.signals import SIMULATED, Floats, Span, Stream
 from study.text import file_name
@@ -17,7 +18,6 @@ from workflows.export.log_tables import STARTED_AT, WHICH_STEP, WHO, which_step
 from workflows.export.samples import Survey, blocks, columns_of, filled, on_rows, survey
 from workflows.export.tables import Column, Row, Table, write_csv, write_dictionary
 from workflows.export.visits import Job, Visit
-from workflows.progress import Progress, part_of
 
 _FULL_SCALE = 2**15
 _LARGEST_WAV_BYTES = 4_000_000_000

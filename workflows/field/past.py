@@ -10,12 +10,12 @@ from statistics import fmean
 from study.errors import StresslabError
 from study.events import Step
 from study.folder import Study
+from study.progress import Progress, part_of, watched
 from study.scores import Score
 from study.session.corrected import CorrectedSession
 from study.session.reader import Session
 from workflows.analysis.figures import figures_of
 from workflows.describe import origin_badge
-from workflows.progress import Progress, part_of
 from workflows.wording import counted
 
 
@@ -59,8 +59,7 @@ def past_watches(study: Study) -> list[PastWatch]:
 def curves_of(paths: Sequence[Path], progress: Progress, *, with_scores: bool) -> list[Curve]:
     """With the scores that were shown, unless a correction or a withdrawal has outdated them."""
     curves = []
-    for done, path in enumerate(paths):
-        progress(done / len(paths))
+    for path in watched(paths, progress):
         with CorrectedSession(path) as session:
             scores = session.scores()
             if with_scores and not session.is_as_recorded:

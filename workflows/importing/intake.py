@@ -21,6 +21,7 @@ from study.events import Event
 from study.folder import Study
 from study.formats.source import Source
 from study.participant import Participant, check_code
+from study.progress import CancelledError, Progress, part_of, unwatched
 from study.session.corrections import corrections_file
 from study.session.reader import Session
 from study.session.rewriting import redact_audio
@@ -28,7 +29,6 @@ from study.session.schema import Header
 from study.session.whole import write_session
 from workflows.importing.phases import step_events
 from workflows.importing.preview import Candidate
-from workflows.progress import CancelledError, Progress, part_of, unwatched
 from workflows.wording import counted
 
 

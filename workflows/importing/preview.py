@@ -18,10 +18,10 @@ from study.formats.source import (
     Override,
     Source,
 )
+from study.progress import Progress, unwatched, watched
 from study.signals import Span
 from workflows.importing.codes import code_in, fresh_codes
 from workflows.importing.phases import LABELS_NAME, Phase, key_of, read_phases
-from workflows.progress import Progress, unwatched
 from workflows.wording import counted, listed
 
 
@@ -86,8 +86,7 @@ def preview(
     groups, others = _group(paths, study_folder, rating_ends)
     tables = [file for file in others if file.name.lower() == LABELS_NAME]
     phases = _phases([*tables, *_tables_near(paths)], rating_ends)
-    for index, files in enumerate(groups):
-        progress(index / len(groups))
+    for files in watched(groups, progress):
         candidate = Candidate(files, dict(overrides or {}))
         source = candidate.understand()
         if isinstance(candidate.problem, NotARecordingError) and files[0] not in paths:
@@ -138,8 +137,7 @@ def keep_corrections(before: Preview, found: Preview) -> Preview:
 def correct(
     candidates: Sequence[Candidate], overrides: dict[str, Override], progress: Progress
 ) -> None:
-    for index, candidate in enumerate(candidates):
-        progress(index / len(candidates))
+    for candidate in watched(candidates, progress):
         candidate.overrides = overrides
         candidate.understand()
 

@@ -9,10 +9,10 @@ from study.documents import cannot_write
 from study.errors import StresslabError
 from study.folder import Study
 from study.handouts import note_handout
+from study.progress import Progress, part_of, unwatched
 from study.session.schema import SUFFIX
 from workflows.apart import run_apart
 from workflows.pages import as_html
-from workflows.progress import Progress, part_of, unwatched
 from workflows.sharing import Included
 
 

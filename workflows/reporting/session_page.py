@@ -7,6 +7,7 @@ from pathlib import Path
 
 from study.answers import answers_of
 from study.errors import StresslabError
+from study.progress import Progress
 from study.session.corrected import CorrectedSession
 from study.session.corrections import (
     BeatFix,
@@ -23,7 +24,6 @@ from workflows.describe import outcome
 from workflows.deviations import ENOUGH_COVERAGE, deviations
 from workflows.eligibility import why_left_out
 from workflows.pages import Block, Heading, Plot, Styled, without_empty_columns
-from workflows.progress import Progress
 from workflows.reporting import plots
 from workflows.reporting.conduct import conduct_of, without_address
 from workflows.reporting.methods import methods

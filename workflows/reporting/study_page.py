@@ -7,6 +7,7 @@ from statistics import fmean, stdev
 
 from study.folder import Study
 from study.participant import Participant
+from study.progress import Progress, part_of, watched
 from study.session.corrected import CorrectedSession
 from workflows.analysis import wording
 from workflows.analysis.check import UNITS, Check, Measure, by_person, check_of, distinct_steps
@@ -15,7 +16,6 @@ from workflows.analysis.sample import Sample, Visit, sample_of
 from workflows.analysis.wording import number, percent
 from workflows.enrolment import Enrolment, enrolment
 from workflows.pages import Block, Heading, Plot, Styled, Table, without_empty_columns
-from workflows.progress import Progress, part_of
 from workflows.reporting import plots
 from workflows.reporting.conduct import Conduct, conduct_of, without_address
 from workflows.reporting.methods import methods
@@ -54,8 +54,7 @@ def study_page(
     eligible = shareable(study, included)
     sample = sample_of(study, eligible, part_of(progress, 0, 0.9))
     check, conducts = check_of(sample), []
-    for done, visit in enumerate(sample.visits):
-        progress(0.9 + 0.1 * done / len(sample.visits))
+    for visit in watched(sample.visits, part_of(progress, 0.9, 1)):
         with CorrectedSession(visit.path) as session:
             conducts.append(conduct_of(session))
     scored = any(s.predicted_stress is not None for visit in sample.visits for s in visit.steps)

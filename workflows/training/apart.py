@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from study.progress import Progress
 from workflows.apart import run_apart
-from workflows.progress import Progress
 from workflows.training.options import Options
 
 

@@ -13,9 +13,9 @@ from processing.learning.judging import Verdict, card_for, fold_predictions, jud
 from processing.learning.methods import CONSTANT, ENSEMBLES, NETWORKS, TASK_MEAN, Method
 from processing.learning.model import Estimator
 from study.errors import StresslabError
+from study.progress import Progress
 from study.signals import Floats, Mask
 from workflows.parallel import in_parallel
-from workflows.progress import Progress
 from workflows.wording import counted
 
 FEWEST_PEOPLE, FEWEST_LABELS = 4, 8

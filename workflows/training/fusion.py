@@ -20,10 +20,10 @@ from processing.learning.methods import (
     VOICE_ALONE,
     Method,
 )
+from study.progress import Progress
 from study.scores import Score
 from study.signals import Floats
 from workflows.parallel import in_parallel
-from workflows.progress import Progress
 from workflows.training.comparison import (
     CONSTANTS,
     Comparison,

@@ -11,7 +11,7 @@ from processing.learning import methods
 from processing.learning.examples import Examples
 from processing.learning.methods import DEFAULT, Method
 from study.errors import StresslabError
-from workflows.progress import Progress, part_of
+from study.progress import Progress, part_of
 from workflows.training.comparison import (
     Comparison,
     check_enough,

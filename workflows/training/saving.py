@@ -9,9 +9,9 @@ from study.documents import cannot_write, write_document
 from study.errors import StresslabError
 from study.folder import Study, check_disk
 from study.handouts import note_handout
+from study.progress import Progress, part_of
 from workflows.models import report_of, unused_model_file
 from workflows.pages import as_html, as_text
-from workflows.progress import Progress, part_of
 from workflows.training import report
 from workflows.training.options import Options
 from workflows.training.train import Training, train

@@ -9,9 +9,9 @@ from processing.learning.examples import Examples
 from processing.learning.model import STRESS, TrainedModel
 from study.errors import StresslabError
 from study.folder import Study
+from study.progress import Progress, part_of, unwatched
 from workflows.eligibility import eligible_sessions
 from workflows.parallel import in_parallel
-from workflows.progress import Progress, part_of, unwatched
 from workflows.training import labels_file, study_examples
 from workflows.training.comparison import (
     Comparison,

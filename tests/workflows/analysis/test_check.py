@@ -4,13 +4,13 @@ from processing.learning.model import TrainedModel
 from processing.model_set import load_models
 from study.copying import fingerprint
 from study.documents import write_document
+from study.progress import unwatched
 from study.session.corrections import ExcludedAttempt, log_correction
 from tests.sessions import step_events
 from tests.studies import change_person, stressed_people, stressed_visit, work_out
 from workflows.analysis.check import HEART_RATE, PREDICTED, SELF_REPORT, check_of
 from workflows.analysis.sample import sample_of
 from workflows.eligibility import eligible_sessions
-from workflows.progress import unwatched
 
 
 def sample(study):

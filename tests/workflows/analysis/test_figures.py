@@ -9,6 +9,7 @@ import pytest
 from processing.heart_model import SHIPPED_MODEL, load_model
 from study.documents import write_document
 from study.events import Event
+from study.progress import CancelledError, unwatched
 from study.session.corrected import CorrectedSession
 from study.session.corrections import BeatFix, ExcludedAttempt, ExcludedStretch, log_correction
 from tests.sessions import saved_session, step_events
@@ -17,7 +18,6 @@ from tests.wrists import wrist
 from workflows.analysis import cache
 from workflows.analysis.figures import figures_of
 from workflows.analysis.session_figures import session_figures
-from workflows.progress import CancelledError, unwatched
 from workflows.score import score_recording
 
 STEPS = [

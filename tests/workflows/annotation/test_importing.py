@@ -6,6 +6,7 @@ import soundfile
 
 from study.annotation.project import Project
 from study.events import Event
+from study.progress import CancelledError
 from study.session.schema import Header
 from study.session.writer import SessionWriter, create_session
 from study.signals import Chunk, Stream
@@ -17,7 +18,6 @@ from workflows.annotation.importing import import_files, participants_sessions
 from workflows.annotation.loose_files import results_from
 from workflows.annotation.placing import Hints
 from workflows.annotation.results import results_of
-from workflows.progress import CancelledError
 
 
 def rating_file(path, value=40):

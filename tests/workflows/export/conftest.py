@@ -4,11 +4,11 @@ import pytest
 
 from protocol.definition import parse_protocol
 from study.folder import Study
+from study.progress import unwatched
 from tests.workflows.export.planted import SECRET, plant
 from workflows.analysis.session_figures import session_figures
 from workflows.conduct import Sitting
 from workflows.export.exporting import export_study
-from workflows.progress import unwatched
 from workflows.rehearse import rehearse
 from workflows.sharing import Included
 

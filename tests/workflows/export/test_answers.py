@@ -9,6 +9,7 @@ from study.answers import answers_of
 from study.errors import StresslabError
 from study.folder import Study
 from study.formats import open_source
+from study.progress import unwatched
 from study.session.corrected import CorrectedSession
 from study.session.corrections import ExcludedAttempt, log_correction
 from study.session.schema import Header
@@ -22,7 +23,6 @@ from tests.studies import work_out
 from tests.workflows.export.planted import every_byte, table, validated
 from workflows.export.exporting import export_study
 from workflows.pages import as_text
-from workflows.progress import unwatched
 from workflows.reporting.conduct import conduct_of
 from workflows.reporting.methods import methods
 from workflows.reporting.session_page import session_page

@@ -5,12 +5,12 @@ import pytest
 
 from study.errors import StresslabError
 from study.handouts import read_handouts
+from study.progress import CancelledError
 from tests.sessions import saved_session
 from tests.signals import intervals_of
 from tests.workflows.export.planted import SECRET, TYPED, every_byte
 from workflows.export.exporting import export_study
 from workflows.export.formats import FORMATS
-from workflows.progress import CancelledError
 from workflows.sharing import Included
 
 DAYS = "2026-03-14", "14-MAR-2026", "14.03.26", "09:26:53", "09.26.53", date.today().isoformat()

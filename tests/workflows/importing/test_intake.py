@@ -10,11 +10,11 @@ from study.consent import new_consent
 from study.errors import StresslabError
 from study.formats import open_recording
 from study.formats.source import Override
+from study.progress import CancelledError
 from study.session.corrections import RatingFix, log_correction
 from workflows.importing.codes import code_in
 from workflows.importing.intake import Intake
 from workflows.importing.preview import preview
-from workflows.progress import CancelledError
 from workflows.redact import redact
 from workflows.training.options import Options
 from workflows.training.train import train

@@ -9,6 +9,7 @@ from pathlib import Path
 from aiohttp import web
 from aiohttp.http import HttpProcessingError
 
+from study.error_log import log_unexpected_errors
 from study.errors import StresslabError
 from study.folder import Study
 from workflows.field.link.certificates import server_context
@@ -40,6 +41,7 @@ async def _serve(study: Study, settings: LinkSettings) -> None:
 
 
 if __name__ == "__main__":
+    log_unexpected_errors()
     # What is not even HTTP is refused without a traceback.
     logging.getLogger("aiohttp.server").addFilter(
         lambda record: not isinstance(record.exc_info and record.exc_info[1], HttpProcessingError)

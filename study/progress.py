@@ -1,11 +1,13 @@
 """Following a long job, and stopping it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
+from typing import TypeVar
 
 from study.errors import StresslabError
 
 # Is told the share that is done, from any thread. It raises CancelledError to stop the job.
 Progress = Callable[[float], None]
+Item = TypeVar("Item")
 
 
 class CancelledError(StresslabError):
@@ -15,6 +17,12 @@ class CancelledError(StresslabError):
 
 def part_of(progress: Progress, start: float, end: float) -> Progress:
     return lambda share: progress(start + share * (end - start))
+
+
+def watched(items: Collection[Item], progress: Progress) -> Iterator[Item]:
+    for done, item in enumerate(items):
+        progress(done / len(items))
+        yield item
 
 
 def unwatched(_share: float) -> None:

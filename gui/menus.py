@@ -1,0 +1,135 @@
+"""The menu bar. docs/keys.md lists its shortcuts."""
+
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, get_args
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from gui.help.about import AboutDialog
+from gui.help.manual import ManualWindow
+from gui.home.screen import HomeScreen
+from gui.look.file_dialogs import open_outside
+from gui.overview.screen import OverviewScreen
+from study.error_log import error_log_path
+from study.preferences import Appearance
+from workflows.manual import CONTENTS, KEY_SHEET
+
+if TYPE_CHECKING:
+    from gui.main_window import MainWindow
+
+
+class Menus(QObject):
+    """Put away during a session, when the keys are the supervisor's and the participant's."""
+
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self._window, self._bar = window, window.menuBar()
+        self._add_file_menu()
+        self._study = self._add_study_menu()
+        self._add_view_menu()
+        self._add_help_menu()
+        window.page_changed.connect(self._follow_page)
+
+    @cached_property
+    def manual(self) -> ManualWindow:
+        return ManualWindow(self._window)
+
+    def _add_file_menu(self) -> None:
+        menu, window = self._bar.addMenu("&File"), self._window
+        _add(menu, "&New study…", self._at_home(HomeScreen.create_study), "Ctrl+Shift+N")
+        _add(menu, "&Open a study…", self._at_home(HomeScreen.choose_study), "Ctrl+O")
+        self._recent = menu.addMenu("Open &recent")
+        _add(menu, "Open a &pack…", self._at_home(HomeScreen.choose_pack))
+        _add(menu, "Restore from a &backup…", self._at_home(HomeScreen.choose_backup))
+        menu.addSeparator()
+        self._close = _add(menu, "&Close the study", self._going(window.show_home), "Ctrl+W")
+        _add(menu, "&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
+
+    def _add_study_menu(self) -> QMenu:
+        menu, window = self._bar.addMenu("&Study"), self._window
+        _add(menu, "&New session", self._going(window.show_setup), "Ctrl+N")
+        menu.addSeparator()
+        screens: dict[str, Callable[[], object]] = {
+            "&Overview": window.show_overview,
+            "&Protocols": window.show_protocols,
+            "&Annotation": window.show_annotation,
+            "&Models": window.show_models,
+            "&Field": window.show_field,
+        }
+        for number, (name, show) in enumerate(screens.items(), start=1):
+            _add(menu, name, self._going(show), f"Ctrl+{number}")
+        menu.addSeparator()
+        _add(menu, "&Import files…", self._in_overview(OverviewScreen.import_files), "Ctrl+I")
+        _add(menu, "Import a fol&der…", self._in_overview(OverviewScreen.import_folder))
+        _add(menu, "&Export…", self._in_overview(OverviewScreen.export), "Ctrl+E")
+        _add(menu, "&Report…", self._in_overview(OverviewScreen.report))
+        _add(menu, "&Back up and check", self._in_overview(OverviewScreen.back_up))
+        menu.addSeparator()
+        _add(menu, "Show the study’s fo&lder", self._show_folder)
+        _add(menu, "&Settings…", self._in_overview(OverviewScreen.edit_settings), "Ctrl+,")
+        return menu
+
+    def _add_view_menu(self) -> None:
+        menu, window, colours = self._bar.addMenu("&View"), self._window, QActionGroup(self)
+        for name in get_args(Appearance):
+            action = _add(
+                menu, f"&{name.capitalize()} colours", partial(window.set_appearance, name)
+            )
+            action.setCheckable(True)
+            colours.addAction(action).setChecked(name == window.preferences.appearance)
+
+    def _add_help_menu(self) -> None:
+        menu = self._bar.addMenu("&Help")
+        _add(menu, "&Manual", lambda: self.manual.open_page(CONTENTS), "F1")
+        _add(menu, "&Keys", lambda: self.manual.open_page(KEY_SHEET), "Ctrl+K")
+        _add(menu, "Show the error &log", lambda: open_outside(error_log_path()))
+        about = _add(menu, "&About Stresslab", lambda: AboutDialog(self._window).open())
+        about.setMenuRole(QAction.MenuRole.AboutRole)
+
+    def _follow_page(self) -> None:
+        window = self._window
+        in_session = bool(window.page and window.page.property("session"))
+        self._bar.setVisible(not in_session)
+        for menu in self._bar.findChildren(QMenu):
+            for action in (menu.menuAction(), *menu.actions()):
+                needs_study = menu is self._study or action is self._close
+                action.setEnabled(not in_session and not (needs_study and window.study is None))
+        self._recent.clear()
+        for folder in window.preferences.recent_studies:
+            opening = self._at_home(partial(HomeScreen.open_folder, folder=folder))
+            _add(self._recent, f"{folder.name}  ·  {folder.parent}".replace("&", "&&"), opening)
+        self._recent.setEnabled(not (in_session or self._recent.isEmpty()))
+
+    def _show_folder(self) -> None:
+        assert self._window.study
+        open_outside(self._window.study.folder)
+
+    def _going(self, show: Callable[[], object]) -> Callable[[], None]:
+        return partial(self._window.leave_for, show)
+
+    def _at_home(self, do: Callable[[HomeScreen], object]) -> Callable[[], None]:
+        return self._on(HomeScreen, self._window.show_home, do)
+
+    def _in_overview(self, do: Callable[[OverviewScreen], object]) -> Callable[[], None]:
+        return self._on(OverviewScreen, self._window.show_overview, do)
+
+    def _on(
+        self, kind: type, show: Callable[[], None], do: Callable[[Any], object]
+    ) -> Callable[[], None]:
+        def go() -> None:
+            if not isinstance(self._window.page, kind):
+                show()
+            do(self._window.page)
+
+        return self._going(go)
+
+
+def _add(menu: QMenu, text: str, do: Callable[[], object], keys: str = "") -> QAction:
+    action = menu.addAction(text)
+    action.setShortcut(QKeySequence(keys))
+    action.setMenuRole(QAction.MenuRole.NoRole)  # or macOS would move some by their words
+    action.triggered.connect(lambda: do())
+    return action
