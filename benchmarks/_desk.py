@@ -14,16 +14,24 @@ from tests.rigs.sound import SoundServer
 
 
 @contextmanager
-def study_at_a_desk():
+def a_desk():
+    """Gives a scratch folder, which also takes the app's own files."""
     with tempfile.TemporaryDirectory() as name:
         sound, desk = SoundServer(Path(name)), VirtualScreen()
         os.environ.update(sound.environment | desk.environment)
+        os.environ.update({f"XDG_{kind}_HOME": name for kind in ("CONFIG", "DATA", "STATE")})
         desk.set_monitors(2, (1920, 1080))
         try:
-            yield Study.open_or_create(Path(name) / "study")
+            yield Path(name)
         finally:
             sound.stop()
             desk.close()
+
+
+@contextmanager
+def study_at_a_desk():
+    with a_desk() as folder:
+        yield Study.open_or_create(folder / "study")
 
 
 def until(condition):

@@ -4,6 +4,7 @@ python packaging/run.py            open the app
 python packaging/run.py demo       try it on a simulated vest (any command works here)
 python packaging/run.py test       lint, type-check and test
 python packaging/run.py deep       add PyTorch, which training a network needs
+python packaging/run.py build      make the desktop app in build/, and test it
 python packaging/run.py retrain    remake the shipped models from ../shared/data
 python packaging/run.py benchmark NAME
 """
@@ -33,6 +34,15 @@ libxcb-render-util0 libxcb-shape0 libxcb-xkb1 libxkbcommon-x11-0"""
 # The virtual screen, Bluetooth bus, sound server and browser that the tests run against.
 TEST_PACKAGES = """chromium dbus iproute2 libasound2-plugins openbox pulseaudio pulseaudio-utils
 x11-xserver-utils xdotool xvfb"""
+
+LAUNCHER = """[Desktop Entry]
+Type=Application
+Name=Stresslab
+Comment=Guided stress sessions for research
+Categories=Science;
+Exec="{app}/Stresslab"
+Icon={app}/_internal/Stresslab.png
+"""
 
 
 def run(*command: str | Path, cwd: Path = ROOT) -> None:
@@ -111,6 +121,20 @@ def test(pytest_arguments: Sequence[str]) -> None:
     run(PYTHON, "-m", "pytest", "--numprocesses=4", "--dist=worksteal", *pytest_arguments)
 
 
+def build_desktop_app() -> None:
+    pins, out = ROOT / "packaging" / "requirements-build.txt", ROOT / "build"
+    run(PYTHON, "-m", "pip", "install", "--quiet", "--requirement", pins)
+    folders: list[str | Path] = ["--distpath", out, "--workpath", out / "work"]
+    recipe = ROOT / "packaging" / "desktop" / "stresslab.spec"
+    run(PYTHON, "-m", "PyInstaller", "--noconfirm", "--log-level=WARN", *folders, recipe)
+    app = out / ("Stresslab.app" if sys.platform == "darwin" else "Stresslab")
+    if sys.platform == "linux":
+        (app / "Stresslab.desktop").write_text(LAUNCHER.format(app=app), "utf-8")
+    programs = app / "Contents" / "MacOS" if sys.platform == "darwin" else app
+    run(programs / "stresslab-cli", "doctor", "--self-test", cwd=out)
+    print(app)
+
+
 def main() -> None:
     command, *arguments = sys.argv[1:] or [""]
     if sys.version_info < (3, 11):  # noqa: UP036 - this file is how people find out
@@ -120,10 +144,12 @@ def main() -> None:
     make_environment(developing)
     if command == "deep" or [command, *arguments] == ["benchmark", "wrist"]:
         add_deep_extra()
-    if command != "test" and DEEP.exists():
+    if command not in ("test", "build") and DEEP.exists():
         os.environ["PYTHONPATH"] = os.fspath(DEEP)
     if command == "test":
         test(arguments)
+    elif command == "build":
+        build_desktop_app()
     elif command == "deep":
         print("Networks can now be trained.", file=sys.stderr)
     elif command == "retrain":

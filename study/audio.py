@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -11,7 +12,7 @@ import soundfile
 import soxr
 
 from study.copying import checksum
-from study.errors import StresslabError
+from study.errors import StresslabError, no_file_at
 from study.events import EXCLUDED, Step
 from study.recording import Recording
 from study.session.corrected import CorrectedSession
@@ -21,6 +22,8 @@ from study.signals import SIMULATED, Samples
 LONGEST_AUDIO_S = 24 * 3600
 _SHORTEST_AUDIO_S = 0.04  # one frame
 _BLOCK_S = 8.0
+_SECONDS_JUDGED = 16
+_HEADROOM = 16  # a recorder that saves floats may go this far over full scale
 _SLIP_S = 0.02  # audio this close to its place is left as it came: moving it would click
 
 
@@ -77,7 +80,7 @@ def audio_in(path: Path) -> list[Audio]:
 
 def open_audio_file(path: Path) -> Audio:
     if not path.is_file():
-        raise StresslabError(f"There is no file at {path}; check the name and the folder.")
+        raise no_file_at(path)
     try:
         info = soundfile.info(path)
     except soundfile.SoundFileError as error:
@@ -90,6 +93,29 @@ def open_audio_file(path: Path) -> Audio:
         raise StresslabError(f"{path} is over 24 hours long, or its length is damaged; split it.")
     blocks, fingerprint = partial(_file_blocks, path), partial(checksum, path)
     return Audio(path.stem, info.samplerate, info.channels, info.duration, blocks, fingerprint)
+
+
+def channel_gains(path: Path) -> Samples:
+    """What brings each channel to full scale, and keeps one from cancelling another in a mix.
+
+    Floats are often saved in the units of integers, and a balanced microphone on a stereo input
+    gives one sound with opposite signs. Both are judged from a few seconds across the file.
+    """
+    with soundfile.SoundFile(path) as file:
+        if file.channels == 1 and file.subtype not in ("FLOAT", "DOUBLE"):
+            return np.ones(1, np.float32)
+        size, pieces = min(file.samplerate, 96_000), []
+        for first in range(0, file.frames, max(size, file.frames // _SECONDS_JUDGED)):
+            with suppress(soundfile.SoundFileError):  # reading it in full will say so
+                file.seek(first)
+                pieces.append(file.read(size, always_2d=True))
+        samples = np.concatenate([np.zeros((1, file.channels)), *pieces])
+    samples = np.nan_to_num(samples, posinf=0, neginf=0)
+    peak, products = np.abs(samples).max(), samples.T @ samples
+    unit = next((unit for unit in (1, 2**15, 2**23) if peak <= _HEADROOM * unit), 2**31)
+    loudest, power = products.diagonal().argmax(), products.diagonal()
+    opposed = products[loudest] < -0.5 * np.sqrt(power * power[loudest])
+    return (np.where(opposed, -1, 1) / unit).astype(np.float32)
 
 
 def damaged_sound(path: Path) -> StresslabError:
@@ -145,8 +171,8 @@ def _session_blocks(path: Path, start_s: float, end_s: float) -> Iterator[Sample
 def _file_blocks(path: Path) -> Iterator[Samples]:
     try:
         with InOrder(path) as file:
-            size = round(_BLOCK_S * min(file.samplerate, 96_000))
+            size, gains = round(_BLOCK_S * min(file.samplerate, 96_000)), channel_gains(path)
             while len(block := file.read(size, "float32", always_2d=True)):
-                yield np.nan_to_num(block, copy=False, posinf=0, neginf=0)
+                yield np.nan_to_num(block * gains, copy=False, posinf=0, neginf=0)
     except soundfile.SoundFileError as error:
         raise damaged_sound(path) from error

@@ -1,6 +1,5 @@
 """Ridge regression from sums of products, so that trying a set of features is one small solve."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -50,9 +49,9 @@ class RidgeSearch:
             total += residual @ held_out.of(columns) @ residual
         return float(total / self._all.products[-2, -2])
 
-    def best(self, columns: Indices, penalties: Sequence[float] = PENALTIES) -> tuple[float, float]:
+    def best(self, columns: Indices) -> tuple[float, float]:
         """The least error, and the penalty that gives it."""
-        return min((self.error(columns, penalty), penalty) for penalty in penalties)
+        return min((self.error(columns, penalty), penalty) for penalty in PENALTIES)
 
     def fit(self, columns: Indices, penalty: float) -> Linear:
         coefficients = self._all.coefficients(columns, penalty)

@@ -3,7 +3,7 @@
 from importlib import import_module
 from pathlib import Path
 
-from study.errors import StresslabError
+from study.errors import StresslabError, no_file_at
 from study.exchange.tiers import FormatError, Tier, check
 
 _READERS = {
@@ -22,7 +22,7 @@ ANNOTATION_SUFFIXES = tuple(_READERS)
 
 def read_tiers(path: Path) -> list[Tier]:
     if not path.is_file():
-        raise StresslabError(f"There is no file at {path}; check the name and the folder.")
+        raise no_file_at(path)
     if (module := _READERS.get(path.suffix.lower())) is None:
         raise StresslabError(
             f"{path} is not a kind of annotation file that Stresslab reads; give one that ends in"

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from study.errors import StresslabError
+from study.errors import StresslabError, no_file_at
 from study.formats.source import OTHER, Block, NotARecordingError, Overrides, Source, is_hidden
 from study.recording import LoadedRecording, Recording
 from study.signals import Signal
@@ -95,7 +95,7 @@ def _files_in(paths: Sequence[Path]) -> list[Path]:
         if not path.exists() and Path(f"{path}.hea").exists():
             path = Path(f"{path}.hea")  # WFDB records go by their name, with no ending
         if not (path.is_file() or path.is_dir()):
-            raise StresslabError(f"There is no file at {path}; check the name and the folder.")
+            raise no_file_at(path)
         for file in _walk(path) if path.is_dir() else [path]:
             files.setdefault(file.resolve(), file)
     return list(files.values())

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
-from study.audio import InOrder, damaged_sound, open_audio_file
+from study.audio import InOrder, channel_gains, damaged_sound, open_audio_file
 from study.formats.source import AUDIO, Batch, Overrides, Series, Source
 from study.recording import Recording
 from study.signals import Signal, Span, Stream
@@ -39,6 +39,7 @@ class SoundRecording(Recording):
     def __init__(self, path: Path) -> None:
         self.path, self._length_s = path, open_audio_file(path).length_s
         self._file, self._place = InOrder(path), 0
+        self._shares = channel_gains(path).astype(np.float64) / self._file.channels
         self._stream = Stream("audio", "file", _UNIT, self._file.samplerate, 2**-15)
 
     def streams(self) -> Mapping[str, Stream]:
@@ -53,7 +54,7 @@ class SoundRecording(Recording):
         try:
             if first != self._place and first < stop:
                 file.seek(first)
-            samples = file.read(max(0, stop - first), always_2d=True).mean(axis=1)
+            samples = file.read(max(0, stop - first), always_2d=True) @ self._shares
         except soundfile.SoundFileError as error:
             raise damaged_sound(self.path) from error
         self._place = first + len(samples) if len(samples) else -1

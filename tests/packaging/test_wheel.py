@@ -15,7 +15,7 @@ def test_the_wheel_holds_every_file_of_the_packages_and_the_command(tmp_path):
             ROOT / package, source / package, ignore=shutil.ignore_patterns("__pycache__")
         )
     expected = {path.relative_to(source).as_posix() for path in source.rglob("*.*")} | {"main.py"}
-    for name in ("pyproject.toml", "README.md", "main.py"):
+    for name in ("pyproject.toml", "README.md", "LICENSE", "main.py"):
         shutil.copy(ROOT / name, source)
     build = "import setuptools.build_meta as backend; backend.build_wheel('..')"
     subprocess.run([sys.executable, "-c", build], cwd=source, check=True, capture_output=True)

@@ -19,7 +19,7 @@ def figures_of(
 ) -> Generator[SessionFigures, None, None]:
     """In order. With no model file, each is scored by the models that it ran with."""
     models_key = key_of(load_models(model_file)) if model_file else None
-    for path in watched(paths, progress):
+    for done, path in enumerate(watched(paths, progress)):
         if (figures := cached(path, models_key)) is None:
             rest = partial(_work_out, paths[done:], model_file)
             yield from run_apart(rest, part_of(progress, done / len(paths), 1))

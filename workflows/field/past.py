@@ -59,7 +59,7 @@ def past_watches(study: Study) -> list[PastWatch]:
 def curves_of(paths: Sequence[Path], progress: Progress, *, with_scores: bool) -> list[Curve]:
     """With the scores that were shown, unless a correction or a withdrawal has outdated them."""
     curves = []
-    for path in watched(paths, progress):
+    for done, path in enumerate(watched(paths, progress)):
         with CorrectedSession(path) as session:
             scores = session.scores()
             if with_scores and not session.is_as_recorded:
