@@ -8,6 +8,7 @@ import shutil
 import sys
 import time
 from collections import defaultdict
+from itertools import pairwise
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
@@ -41,6 +42,7 @@ def timed(window, action, is_over):
     timer.start()
     loop.exec()
     timer.stop()
+    sys.excepthook = sys.__excepthook__
     if failures:
         raise failures[0]
     for bar in window.findChildren(TaskBar):

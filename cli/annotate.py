@@ -10,4 +10,4 @@ def annotate(source: Annotated[Path, typer.Argument(help="A study’s folder, or
     """Open the app in annotator mode, which shows nothing but the turns to rate."""
     from gui.application import run_app
 
-    run_app(None, annotating=source)
+    run_app(lambda window: window.annotate(source))

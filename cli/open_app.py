@@ -9,7 +9,7 @@ def without_command(context: typer.Context) -> None:
     if context.invoked_subcommand is None:
         from gui.application import run_app
 
-        run_app(None)
+        run_app()
 
 
 def open_study(study: Annotated[str, typer.Argument(help="The study’s folder.")]) -> None:
@@ -19,4 +19,5 @@ def open_study(study: Annotated[str, typer.Argument(help="The study’s folder."
     from gui.application import run_app
     from study.folder import Study
 
-    run_app(Study(Path(study)))
+    opened = Study(Path(study))
+    run_app(lambda window: window.open_study(opened))

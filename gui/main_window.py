@@ -4,6 +4,7 @@ Screens are imported where they are shown, so that the window opens without them
 """
 
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
@@ -25,14 +26,17 @@ from study.preferences import Preferences
 from workflows.recording import RunningRecording
 
 if TYPE_CHECKING:
+    from gui.field.screen import FieldScreen
     from gui.setup.screen import SetupScreen
     from workflows.conduct import Sitting
+    from workflows.field.watch import Watch
 
 
 class MainWindow(Frame):
     def __init__(self, preferences: Preferences) -> None:
         super().__init__(preferences)
         self.study: Study | None = None
+        self.demos = ExitStack()  # their scratch studies last until it is closed
         self.menus = Menus(self)
         KeyRouter(self._press, self).listen_to(self)
 
@@ -42,6 +46,8 @@ class MainWindow(Frame):
         home = HomeScreen(self.preferences)
         home.opened.connect(self.open_study)
         home.annotate.connect(self._try_annotating)
+        home.demo.connect(self.show_demo)
+        home.manual.connect(self.menus.show_manual)
         self._offer(home.cut_off)
         self.show_page(home)
 
@@ -51,6 +57,17 @@ class MainWindow(Frame):
         if remember:
             self.preferences.remember(study.folder)
         self.show_overview()
+
+    def show_demo(self, team: "Callable[[Watch], None] | None" = None) -> None:
+        """With `team`, it opens on the field's screen and has that fill the watch."""
+        from workflows.demo import demo_study
+
+        self.open_study(self.demos.enter_context(demo_study(self.preferences)), remember=False)
+        if team:
+            self.show_field()
+            team(cast("FieldScreen", self.page).watch)
+        else:
+            self.show_setup().person.code.setText("DEMO")
 
     def show_overview(self) -> None:
         assert self.study

@@ -37,6 +37,9 @@ class Menus(QObject):
     def manual(self) -> ManualWindow:
         return ManualWindow(self._window)
 
+    def show_manual(self) -> None:
+        self.manual.open_page(CONTENTS)
+
     def _add_file_menu(self) -> None:
         menu, window = self._bar.addMenu("&File"), self._window
         _add(menu, "&New study…", self._at_home(HomeScreen.create_study), "Ctrl+Shift+N")
@@ -83,7 +86,7 @@ class Menus(QObject):
 
     def _add_help_menu(self) -> None:
         menu = self._bar.addMenu("&Help")
-        _add(menu, "&Manual", lambda: self.manual.open_page(CONTENTS), "F1")
+        _add(menu, "&Manual", self.show_manual, "F1")
         _add(menu, "&Keys", lambda: self.manual.open_page(KEY_SHEET), "Ctrl+K")
         _add(menu, "Show the error &log", lambda: open_outside(error_log_path()))
         about = _add(menu, "&About Stresslab", lambda: AboutDialog(self._window).open())

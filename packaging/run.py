@@ -142,6 +142,8 @@ def main() -> None:
     developing = command in ("test", "retrain", "benchmark")
     install_system_packages(developing)
     make_environment(developing)
+    if developing:  # or, with PYTHONDONTWRITEBYTECODE, each of hundreds of processes would
+        run(PYTHON, "-m", "compileall", "-q", *(path.parent for path in ROOT.glob("*/__init__.py")))
     if command == "deep" or [command, *arguments] == ["benchmark", "wrist"]:
         add_deep_extra()
     if command not in ("test", "build") and DEEP.exists():

@@ -6,13 +6,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import platformdirs
+
 from study.folder import Setup, Study
+from study.preferences import Preferences
 from study.session.reader import Session
 
 
 @contextmanager
-def demo_study() -> Iterator[Study]:
-    """It goes when the app closes, unless a real sensor or microphone was recorded into it."""
+def demo_study(preferences: Preferences) -> Iterator[Study]:
+    """It goes afterwards, unless something real was recorded: then it becomes a recent study."""
     folder = Path(tempfile.mkdtemp(prefix="stresslab-"))
     study = Study.open_or_create(folder / "Demo study")
     study.settings.setup = Setup(
@@ -20,7 +23,12 @@ def demo_study() -> Iterator[Study]:
     )
     study.save_settings()
     yield study
-    if not any(map(_may_be_real, study.sessions())):
+    if any(map(_may_be_real, study.sessions())):
+        # The system empties its temporary folder when it likes.
+        kept = platformdirs.user_data_path("stresslab", appauthor=False) / "demos"
+        kept.mkdir(parents=True, exist_ok=True)
+        preferences.remember(Path(shutil.move(folder, kept), study.name))
+    else:
         shutil.rmtree(folder, ignore_errors=True)
 
 

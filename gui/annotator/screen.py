@@ -12,6 +12,7 @@ from acquisition.playback import Player
 from gui.annotator.trace_view import TraceView
 from gui.annotator.wording import closing_words, heading, instruction, play_words
 from gui.look.dial import Dial
+from gui.look.top_bar import back_link, top_bar
 from gui.look.widgets import card, column, fill, label, mouse_button, row, show_text
 from study.errors import StresslabError
 from workflows.annotation.desk import FLAGS, Desk
@@ -66,15 +67,16 @@ class RatingScreen(QWidget):
         for number, reason in enumerate(FLAGS, start=1):
             self._flags.addAction(f"&{number}   {reason}", partial(self._do, self._flag_as, reason))
 
-        leave = mouse_button("Leave", self.left.emit)
+        leave = back_link("Leave", self.left.emit)
+        leave.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Space plays
         who = label(worklist.annotator.name, "muted")
-        top = row(self._heading, who, 1, self._send, self._guidelines, leave, gap=14)
+        top = top_bar(leave, self._heading, who, 1, self._send, self._guidelines)
         keys = self._play, self._again, self._undo, self._flag, self._skip
         bottom = row(*keys, 1, self.at_once, self._next)
         content = column(
             top, self._progress, self._instruction, self.banner, (self._middle, 1), bottom
         )
-        fill(self, content, 20)
+        fill(self, content, 12)
         self._send.setVisible(save_ratings is not None)
         self._show_state()
 

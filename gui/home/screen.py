@@ -20,6 +20,8 @@ from study.preferences import Preferences
 class HomeScreen(QWidget):
     opened = Signal(Study)
     annotate = Signal(Path)
+    demo = Signal()
+    manual = Signal()
 
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
@@ -54,10 +56,16 @@ class HomeScreen(QWidget):
                 button("Restore from a backup…", self.choose_backup, "link"),
             ),
             self.problem,
-            self.tasks,
             self.cut_off,
             card(recent, 20),
+            row(
+                button("Try it on a simulated vest", self.demo.emit, "link"),
+                button("Read the manual", self.manual.emit, "link"),
+                1,
+                gap=24,
+            ),
             label("A research tool, not a medical device. Nothing leaves this computer.", "small"),
+            self.tasks,
             1,
             gap=18,
         )

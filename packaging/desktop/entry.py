@@ -34,9 +34,9 @@ def _run(arguments: list[str]) -> None:
     is_for_python = bool(arguments) and arguments[0].startswith("-")
     at = next((i for i, a in enumerate(arguments) if is_for_python and a in ("-m", "-c")), None)
     if at is None:
-        from main import main
+        from cli.app import run
 
-        main()
+        run()
         return
     option, target, *sys.argv[1:] = arguments[at:]
     if option == "-m":

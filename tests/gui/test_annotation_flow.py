@@ -98,12 +98,12 @@ def test_dialogues_go_through_prepare_assign_rate_merge_and_export(
     speech = source[round(4.4 * rate_hz) : round(6.2 * rate_hz)]
     assert likeness(soxr.resample(speech, rate_hz, RATE_HZ), played) > 0.95
     user.until_seen("That was your last turn")
-    user.click("Leave")
+    user.click("‹ Leave")
 
     rating = begin_rating(user, "Ben")
     user.click("Skip the practice")
     rate_turns(user, rating, lambda length_s: tenths[length_s] + 1)
-    user.click("Leave")
+    user.click("‹ Leave")
     user.click("‹ Leave annotator mode")
 
     # Cem has only the pack.

@@ -203,6 +203,9 @@ class User:
         self.photograph(picture, window)
         if participant:
             self.photograph(f"{picture}-participant", self.running.participant_view)
+        QApplication.sendPostedEvents(
+            None, QEvent.Type.LayoutRequest
+        )  # words may have just changed
         if cut := list(self._cut_off_words(window)):
             self.clipped[name] = cut
 
