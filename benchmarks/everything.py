@@ -46,7 +46,8 @@ def timed(window, action, is_over):
     if failures:
         raise failures[0]
     for bar in window.findChildren(TaskBar):
-        assert bar.message.property("tone") != "danger", bar.message.text()
+        problem = bar.message.text().strip() * (bar.message.property("tone") == "danger")
+        assert not problem, problem
     hold_s = max(later - earlier for earlier, later in pairwise(ticks))
     return busy_at[-1] - ticks[0], hold_s, bool(shown)
 
