@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from study.audio import audio_rate_hz, gapless, open_audio_file, resampled
+from study.audio import Audio, audio_rate_hz, gapless, open_audio_file, resampled
 from study.errors import StresslabError
 from study.recording import Recording
 from study.signals import Floats, Samples
@@ -43,15 +43,16 @@ def calm() -> Sound:
 
 def hum(levels: Floats) -> Samples:
     """A tone that is higher and louder as each sample's level goes from 0 to 1."""
-    phases = 2 * np.pi * np.cumsum(150 * 3**levels) / RATE_HZ
+    turns = np.cumsum(150 / RATE_HZ * 3 ** (level := levels.astype(np.float32)), dtype=np.float64)
+    phases = 2 * np.pi * (turns - np.floor(turns)).astype(np.float32)  # a far quicker sine
     tone = np.sin(phases) + 0.5 * np.sin(2 * phases) + 0.25 * np.sin(3 * phases)
-    fade = np.minimum(1, np.arange(len(levels)) / (0.05 * RATE_HZ))
-    return np.asarray(0.04 * 4**levels * tone * fade * fade[::-1], np.float32)
+    fade = np.minimum(1, np.arange(len(levels), dtype=np.float32) / (0.05 * RATE_HZ))
+    return np.asarray(0.04 * 4**level * tone * fade * fade[::-1], np.float32)
 
 
-def check_music(path: Path) -> None:
+def open_music(path: Path) -> Audio:
     try:
-        open_audio_file(path)
+        return open_audio_file(path)
     except StresslabError as error:
         raise StresslabError(
             f"The music file {path} cannot be played; choose a WAV, FLAC, MP3 or OGG file in the"
@@ -61,8 +62,7 @@ def check_music(path: Path) -> None:
 
 def music(path: Path) -> Sound:
     """The file, again and again."""
-    check_music(path)
-    audio = open_audio_file(path)
+    audio = open_music(path)
     while True:
         mixed = (block.mean(axis=1) for block in audio.blocks())
         yield from resampled(mixed, audio.rate_hz, RATE_HZ)

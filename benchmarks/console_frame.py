@@ -37,6 +37,7 @@ class Console:
         self.clock.time_s = max(self.clock.time_s, 60 * minute - 30)
         self.window = QStackedWidget()
         self.window.resize(size)
+        apply_look(self.window, "light")
         self.window.show()
         self.screen = SessionScreen(engine, self.recording, self.window)
         self.screen.start()
@@ -120,7 +121,6 @@ def main():
     print("| Window | Minute 1 (ms) | Minute 60 (ms) | Default pyqtgraph (ms) | Worse ratio |")
     print("|---|---|---|---|---|")
     for size in (QSize(1366, 768), QSize(1920, 1080)):
-        apply_look("light", size)
         with tempfile.TemporaryDirectory() as folder:
             study = Study.open_or_create(Path(folder))
             early, late, source = (Console(study, size, minute) for minute in (1, 60, 1))

@@ -56,14 +56,14 @@ def time_window(folder):
     """Yields each stop's name, seconds and longest hold. A nameless one is only a way back."""
     from benchmarks._tour import tour  # the sound server has to be there first
     from gui.main_window import MainWindow
-    from gui.preloading import preload
+    from gui.preloading import preloading
     from study.preferences import Preferences
 
     window = MainWindow(Preferences())
     window.setGeometry(0, 30, 1366, 710)
     window.show_home()
     window.show()
-    preload()
+    list(preloading())
     timed(window, window.activateWindow, window.isActiveWindow)
     for name, action, is_over in tour(window, Study(folder / "study")):
         seconds, hold_s, has_progress = timed(window, action, is_over)

@@ -1,15 +1,10 @@
-"""An accelerated eight-hour recording: its processes' memory, and how quickly it opens."""
+"""An accelerated eight-hour recording, and its processes' memory."""
 
-import os
 import tempfile
-import time
 from pathlib import Path
 
 import psutil
-from PySide6.QtWidgets import QApplication
 
-from gui.look.theme import apply_look
-from gui.review.screen import ReviewScreen
 from protocol.definition import parse_protocol
 from study.folder import Study
 from study.session.reader import Session
@@ -52,39 +47,11 @@ def record(study, seconds):
     return recording.path
 
 
-def open_for_review(app, path):
-    started = time.perf_counter()
-    review = ReviewScreen(path, "", with_scores=True)
-    review.resize(1366, 768)
-    review.show()
-    app.processEvents()
-    usable_s, longest_s = time.perf_counter() - started, 0
-    while review.timeline.loader.isActive():
-        before = time.perf_counter()
-        app.processEvents()
-        longest_s = max(longest_s, time.perf_counter() - before)
-    time.sleep(0.05)  # the last redraw waits this long for more to change
-    app.processEvents()
-    app.processEvents()
-    drawn_s = time.perf_counter() - started
-    review.close()
-    return usable_s, drawn_s, longest_s
-
-
 def main():
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-    app = QApplication([])
-    apply_look("light", app.primaryScreen().size())
     with tempfile.TemporaryDirectory() as folder:
-        study = Study.open_or_create(Path(folder))
         print("| Hour | Recorder (MB) | Scorer (MB) |\n|---|---|---|")
-        paths = {"5 minutes": record(study, 300), "8 hours": record(study, 8 * 3600)}
-        print("\n| Session | File (MB) | Usable (s) | Every lane drawn (s) | Longest hold (s) |")
-        print("|---|---|---|---|---|")
-        open_for_review(app, paths["5 minutes"])  # Qt's own first-time costs are nobody's
-        for name, path in paths.items():
-            cells = " | ".join(f"{seconds:.2f}" for seconds in open_for_review(app, path))
-            print(f"| {name} | {path.stat().st_size / 1e6:.0f} | {cells} |")
+        path = record(Study.open_or_create(Path(folder)), 8 * 3600)
+        print(f"The file has {path.stat().st_size / 1e6:.0f} MB.")
 
 
 if __name__ == "__main__":

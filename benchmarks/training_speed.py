@@ -1,11 +1,5 @@
-"""Features and genetic selection against the paper's tools on one core, and training at scale.
+"""Features and genetic selection against the paper's tools, on one core."""
 
-The sessions are rehearsals, and 5 are copied to make 50: they time the work, and show nothing else.
-"""
-
-import shutil
-import subprocess
-import sys
 import tempfile
 import time
 from functools import partial
@@ -16,6 +10,7 @@ import xgboost
 from threadpoolctl import threadpool_limits
 
 from benchmarks import _paper
+from benchmarks._commands import command_s
 from processing.features.body import SUPPORTED
 from processing.learning import genetic
 from processing.learning.examples import Examples
@@ -26,12 +21,6 @@ from workflows.training.phases import Wanted
 
 ROOT = Path(__file__).resolve().parents[1]
 STOCK_SEARCH = {"generations": 3, "population": 10}
-
-
-def command_s(*arguments):
-    started = time.perf_counter()
-    subprocess.run([sys.executable, ROOT / "main.py", *arguments], check=True, capture_output=True)
-    return time.perf_counter() - started
 
 
 def features(session_file):
@@ -98,27 +87,13 @@ def selection(name, splits):
         print(f"| {name} | {title} | {took_s:.3f} | {error:.4f} |", flush=True)
 
 
-def scale(study):
-    print("\n| Sessions of 70 minutes | `train`, on all cores (s) | Each (s) |\n|---|---|---|")
-    originals = sorted((study / "rehearsals").glob("*.session"))
-    for count in (5, 50):
-        for index in range(len(originals), count):
-            shutil.copy(
-                originals[index % 5], originals[0].with_stem(f"rehearsal_visit-{index + 1}")
-            )
-        took_s = command_s("train", study, "--rehearsals")
-        print(f"| {count} | {took_s:.0f} | {took_s / count:.1f} |", flush=True)
-
-
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        for seed in range(5):
-            command_s("rehearse", folder, "--seed", str(seed), "--speed", "10000")
+        command_s("rehearse", folder, "--seed", "0", "--speed", "10000")
         features(Path(folder) / "rehearsals/rehearsal_visit-1.session")
         print("| Data | Search | Seconds | MSE on unseen people |\n|---|---|---|---|")
         selection("ecg-subtraction", splits=6)
         selection("driving", splits=2)
-        scale(Path(folder))
 
 
 if __name__ == "__main__":

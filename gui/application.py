@@ -8,9 +8,10 @@ from collections.abc import Callable
 from PySide6.QtCore import qVersion
 from PySide6.QtWidgets import QApplication
 
+from gui.look.stepwise import Stepwise
 from gui.look.theme import app_icon
 from gui.main_window import MainWindow
-from gui.preloading import preload_when_idle
+from gui.preloading import preloading
 from study.error_log import log_unexpected_errors
 from study.errors import StresslabError
 from study.preferences import Preferences
@@ -32,5 +33,5 @@ def run_app(show_first: Callable[[MainWindow], object] = MainWindow.show_home) -
     with window.demos:
         show_first(window)
         window.showMaximized()
-        preload_when_idle(window)
+        Stepwise(window).run(preloading())
         app.exec()

@@ -6,13 +6,15 @@ must not cover it.
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QMainWindow, QMessageBox, QStackedLayout, QWidget
 
 from gui.help.error_dialog import ErrorDialog
 from gui.look.theme import apply_look
 from study.preferences import Appearance, Preferences
+
+_PAINTING_MS = 100  # the new page is painted before the old one is taken apart
 
 
 class Frame(QMainWindow):
@@ -44,7 +46,7 @@ class Frame(QMainWindow):
         self._pages.setCurrentWidget(page)
         for other in () if keep_others else filter(None, others):
             self._pages.removeWidget(other)
-            other.deleteLater()
+            QTimer.singleShot(_PAINTING_MS, other, other.deleteLater)
         page.setFocus()
         self.page_changed.emit()
 
@@ -79,4 +81,4 @@ class Frame(QMainWindow):
             ErrorDialog(error, self).open()
 
     def _restyle(self) -> None:
-        apply_look(self.preferences.appearance, self.size())
+        apply_look(self, self.preferences.appearance)

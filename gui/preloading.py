@@ -4,33 +4,31 @@ It is done on the window's own thread, a module at a time, since two threads tha
 package at once can each be handed half of it.
 """
 
+import gc
 import importlib
 import pkgutil
 from collections.abc import Iterator
 
-from PySide6.QtCore import QObject, QTimer
-
 import gui
 
-_PAUSE_MS = 1  # lets keys, clicks and painting go first
+# Each needs those before it, so that no one step is long.
+_LIBRARIES = """numpy.fft numpy.random numpy.ma numpy.testing numpy.f2py
+scipy.sparse scipy.linalg scipy.special scipy.spatial scipy.fft scipy.optimize scipy.interpolate
+scipy.integrate scipy.ndimage scipy.stats scipy.signal bs4 pyqtgraph pyarrow pandas"""
 
 
-def preload() -> None:
-    for _ in _imports():
-        pass
-
-
-def preload_when_idle(owner: QObject) -> None:
-    imports, timer = _imports(), QTimer(owner, interval=_PAUSE_MS)
-
-    def load_one() -> None:
-        if next(imports, None) is None:
-            timer.stop()
-
-    timer.timeout.connect(load_one)
-    timer.start()
-
-
-def _imports() -> Iterator[object]:
+def preloading() -> Iterator[object]:
+    yield from map(importlib.import_module, _LIBRARIES.split())
     for module in pkgutil.walk_packages(gui.__path__, "gui."):
         yield importlib.import_module(module.name)
+    yield from _shipped_files()
+    gc.freeze()  # or each full collection would hold the window to look through all of that
+
+
+def _shipped_files() -> Iterator[object]:
+    """Their readers keep what they have parsed."""
+    from protocol.catalogue import language_names
+    from protocol.definition import SHIPPED, load_protocol
+
+    yield from map(load_protocol, SHIPPED.glob("*.toml"))
+    yield language_names(SHIPPED.with_name("languages"))

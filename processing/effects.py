@@ -35,7 +35,7 @@ class Effect:
 
 def paired_effect(changes: Sequence[float]) -> Effect:
     """Student's interval for the mean; for g_z, the noncentral t's, with Hedges' exact factor."""
-    from scipy import optimize, stats  # the window shows effects, and never works them out
+    from scipy import optimize, stats  # slow to load, and the window opens without it
 
     if (count := len(changes)) < FEWEST_PEOPLE:
         return Effect(changes)

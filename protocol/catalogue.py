@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import lru_cache
 from itertools import combinations
 from pathlib import Path
 from typing import Literal
@@ -52,11 +53,16 @@ def language_names(own_folder: Path) -> dict[str, str]:
     names = {}
     for code, files in language_files(own_folder).items():
         try:
-            given = [file.name for file in map(read_language, files) if file.name]
+            given = [name for file in files if (name := _name_in(file, toml_text(file)))]
             names[code] = given[-1] if given else "English" if code == ENGLISH else code
         except StresslabError:
             names[code] = code
     return names
+
+
+@lru_cache(32)
+def _name_in(path: Path, _text: str) -> str | None:
+    return read_language(path).name
 
 
 def language_for(protocol: Protocol, code: str, own_folder: Path) -> Language:

@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -85,6 +86,7 @@ def parse_toml(text: str, what: str) -> dict[str, Any]:
         ) from error
 
 
+@lru_cache(32)
 def parse_protocol(text: str, name: str) -> Protocol:
     """A mistake in what the TOML says is raised as a ProtocolError, which knows its step."""
     document = parse_toml(text, f"the protocol {name}")

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from acquisition.playback import check_output
-from acquisition.sounds import check_music
+from acquisition.sounds import open_music
 from protocol.definition import Protocol, load_protocol, parse_protocol, protocol_files
 from protocol.engine import Engine
 from protocol.language import ENGLISH, Language
@@ -48,7 +48,7 @@ def find_protocol(study: Study, name: str) -> Protocol:
 def start_recording(study: Study, sitting: Sitting) -> RunningRecording:
     protocol, music_file = sitting.protocol, study.settings.music_file
     if music_file and any(getattr(step, "music", False) for step in protocol.steps):
-        check_music(music_file)
+        open_music(music_file)
     stimuli = checked_stimuli(study, protocol)
     if sitting.participant and any(file.has_sound for file in stimuli.values()):
         check_output(channels=2)

@@ -39,8 +39,9 @@ class ResultsPage(QWidget):
         self.results: Results | None = None
         self._revision: object = None
         self._loading = Background(self)
-        self._loading.done.connect(self._loaded)
+        self._loading.done.connect(self._outlined)
         self._loading.failed.connect(self._show_problem)
+        self._merging = TaskBar()
         self._progress, self._notes = label(role="heading"), label(role="verdict", wrap=True)
         self._verdict = label(role="small", wrap=True)
         self._figures = [[label(role="" if c else "muted") for c in range(3)] for _ in range(4)]
@@ -73,7 +74,7 @@ class ResultsPage(QWidget):
             (Pane(scores), 3),
             (Pane(card(column(self.raters), 8)), 8),
         )
-        top = row(self._progress, (self._notes, 1), exporting, gap=18)
+        top = row(self._progress, (self._notes, 1), (self._merging, 1), exporting, gap=18)
         self._pages = QStackedLayout(self)
         self._pages.addWidget(QWidget())
         self._pages.addWidget(empty_card("No turns yet", "Add recordings in Prepare."))
@@ -81,9 +82,10 @@ class ResultsPage(QWidget):
 
     def reload(self) -> None:
         """The turns are listed first, and the figures follow."""
-        if self._revision != (revision := self._project.database.revision()):
+        revision = self._project.database.revision()
+        if revision != self._revision or not (self.results or self._merging.busy):
             self._revision, self.results = revision, None
-            self._loading.start(lambda: (revision, False, outline_of(self._project)))
+            self._loading.start(lambda: (revision, outline_of(self._project)))
 
     def export_to(self, folder: Path, kind: str) -> None:
         def done(results: Results) -> None:
@@ -95,17 +97,27 @@ class ResultsPage(QWidget):
         work = partial(export, self._project, folder, kind, in_house=self._in_house.isChecked())
         self._tasks.run("Exporting…", work, done)
 
-    def _loaded(self, loaded: tuple[object, bool, Results]) -> None:
-        revision, merged, results = loaded
-        if revision != self._revision:
-            return
-        self._show(results)
-        if merged:
-            self.results = results
-        else:
-            show_text(self._notes, "Merging the ratings…", "quiet")
+    def _outlined(self, outlined: tuple[object, Results]) -> None:
+        revision, outline = outlined
+        if revision == self._revision:
+            self._show(outline)
+            self._notes.clear()
             self._verdict.clear()
-            self._loading.start(lambda: (revision, True, results_of(self._project)))
+            self._merge()
+
+    def _merge(self) -> None:
+        def merged(results: Results) -> None:
+            if revision != self._revision:
+                self._merge()
+                return
+            self.results = results
+            self._merging.hide()
+            self._show(results)
+
+        if not self._merging.busy:  # or else that one will find itself outdated
+            revision, work = self._revision, partial(results_of, self._project, None)
+            self._merging.show()
+            self._merging.run("Merging the ratings…", work, merged)
 
     def _show(self, results: Results) -> None:
         scale = results.scale

@@ -2,6 +2,7 @@
 
 from functools import partial
 from pathlib import Path
+from typing import cast
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QHideEvent
@@ -35,14 +36,15 @@ class AnnotationScreen(QWidget):
         self.tasks = tasks = TaskBar()
         self.intake = intake = Intake(study, project, tasks, self)
         intake.changed.connect(self._reload)
-        self._pages: dict[str, _Page] = {
-            "1  Prepare": PreparePage(project, tasks, intake),
-            "2  Guidelines": BriefPage(project, tasks),
-            "3  Assign": AssignPage(project, tasks, intake),
-            "4  Results": ResultsPage(project, tasks),
-        }
-        self._tabs = Tabs(self._pages)
-        self._tabs.currentChanged.connect(self._open)
+        self._tabs = Tabs(
+            {
+                "1  Prepare": partial(PreparePage, project, tasks, intake),
+                "2  Guidelines": partial(BriefPage, project, tasks),
+                "3  Assign": partial(AssignPage, project, tasks, intake),
+                "4  Results": partial(ResultsPage, project, tasks),
+            }
+        )
+        self._tabs.opened.connect(self._open)
         rate = mouse_button("Annotator mode", partial(self.annotate.emit, study.folder))
         back = back_link(study.name, self.left.emit)
         top = top_bar(back, "Annotation", 1, *self._tabs.buttons, 1, rate)
@@ -51,7 +53,7 @@ class AnnotationScreen(QWidget):
 
     @property
     def page(self) -> _Page:
-        return list(self._pages.values())[self._tabs.currentIndex()]
+        return cast(_Page, self._tabs.currentWidget())
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(bool(dropped_paths(event)))

@@ -1,19 +1,19 @@
 """A finished watch, as the paper's Figure 7 shows its pilot: a curve for each wearer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
-import pyqtgraph as pg
-from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, Signal
 from PySide6.QtWidgets import QFrame, QWidget
 
 from gui.field.grid import Grid
+from gui.look.stepwise import Stepwise
 from gui.look.task_bar import TaskBar
 from gui.look.theme import look
 from gui.look.top_bar import back_link, top_bar
 from gui.look.widgets import button, column, fill, is_restyling, label, row
-from gui.plots.lanes import bare_plot
+from gui.plots.plot import Plot, view_of
 from gui.plots.stress import LEGEND, StressPlot
 from workflows.field.past import Curve, curves_of
 from workflows.wording import counted, minutes
@@ -26,14 +26,12 @@ class _CurveCard(QFrame):
     def __init__(self, curve: Curve, end_s: float, review: QWidget) -> None:
         super().__init__()
         self.setProperty("role", "card")
-        plot = bare_plot(time_axis=True)
-        self._view = pg.PlotWidget(plotItem=plot)
-        self._view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._view = view_of(plot := Plot(time_axis=True))
         self.stress = StressPlot(plot, titled=False)
         self._restyle()
         every = 1 + len(curve.scores) // _MOST_POINTS
         self.stress.show(curve.scores, curve.steps, curve.end_s, every=every)
-        plot.setXRange(-curve.joined_s, end_s - curve.joined_s, padding=0.02)
+        plot.box.setXRange(-curve.joined_s, end_s - curve.joined_s, padding=0.02)
         badge = label(curve.badge.lower(), "small")
         top = row(label(curve.code, "heading"), badge, 1, label(curve.summary(), "small"), review)
         fill(self, column(top, (self._view, 1), gap=0), 7)
@@ -64,11 +62,10 @@ class CurvesScreen(QWidget):
         end_s = max((curve.joined_s + curve.end_s for curve in curves), default=0)
         day = f"{min(curve.started_at for curve in curves):%Y-%m-%d %H:%M}" if curves else ""
         self._about.setText(f"{day}  ·  {counted(len(curves), 'wearer')}  ·  {minutes(end_s)}")
-        self._add(curves, end_s)
+        Stepwise(self).run(self._adding(curves, end_s))
 
-    def _add(self, curves: list[Curve], end_s: float) -> None:
-        """One at a time, so that the window is never held."""
-        if curves:
-            review = button("Review", partial(self.review.emit, curves[0].path), "link")
-            self.grid.add(_CurveCard(curves[0], end_s, review))
-            QTimer.singleShot(0, self, partial(self._add, curves[1:], end_s))
+    def _adding(self, curves: list[Curve], end_s: float) -> Iterator[None]:
+        for curve in curves:
+            review = button("Review", partial(self.review.emit, curve.path), "link")
+            self.grid.add(_CurveCard(curve, end_s, review))
+            yield

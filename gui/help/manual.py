@@ -1,5 +1,7 @@
 """The manual, in a window of its own so that it can be read beside the work."""
 
+from typing import Any
+
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import (
     QColor,
@@ -47,7 +49,11 @@ class _Pages(QTextBrowser):
     def __init__(self) -> None:
         super().__init__(openLinks=False)
         self.anchorClicked.connect(self._follow)
-        self.sourceChanged.connect(self._lay_out)
+
+    def doSetSource(self, source: QUrl, *kind: Any) -> None:
+        self.document().setLayoutEnabled(False)  # or each change of form would lay it out again
+        super().doSetSource(source, *kind)
+        self._lay_out(source)
 
     def loadResource(self, kind: int, name: QUrl | str) -> object:
         if kind != QTextDocument.ResourceType.ImageResource.value:
@@ -81,6 +87,7 @@ class _Pages(QTextBrowser):
             if isinstance(table, QTextTable):
                 _rule(table)
         editing.endEditBlock()
+        document.setLayoutEnabled(True)
         if wanted:
             top = document.documentLayout().blockBoundingRect(wanted).top()
             self.verticalScrollBar().setValue(round(top))

@@ -1,5 +1,6 @@
 """Doing something slow without holding the window."""
 
+import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -9,6 +10,9 @@ from PySide6.QtCore import QObject, Signal
 
 from study.errors import StresslabError
 
+# The window waits this long for a busy thread whenever Qt calls Python, and by default 5 ms.
+_TURN_S = 0.0005
+
 
 class Background(QObject):
     """The signals arrive on the window's thread, and not at all if the parent has gone."""
@@ -17,6 +21,7 @@ class Background(QObject):
     failed = Signal(str)
 
     def start(self, work: Callable[[], Any]) -> None:
+        sys.setswitchinterval(_TURN_S)
         threading.Thread(target=self._run, args=(work,), daemon=True).start()
 
     def _run(self, work: Callable[[], Any]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, Qt, Signal
+from PySide6.QtGui import QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from gui.look.theme import px
@@ -72,6 +73,10 @@ class Rows(QTableView):
             self.setCurrentIndex(self._model.index(min(max(0, current), len(items) - 1), 0))
         else:
             self.chosen.emit(None)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Called from Python, it keeps the interpreter's lock and need not queue for each cell."""
+        super().paintEvent(event)
 
     def keyboardSearch(self, search: str) -> None:
         """Letters are the screen's shortcuts."""

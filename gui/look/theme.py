@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from string import Template
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from study.preferences import Appearance
 
@@ -99,15 +99,17 @@ def app_icon() -> QIcon:
     return QIcon(str(Path(__file__).with_name("icon.svg")))
 
 
-def apply_look(appearance: Appearance, window_size: QSize) -> None:
+def apply_look(window: QWidget, appearance: Appearance) -> None:
+    """To it and all that it holds. On the whole app, a screen would take twice as long to build,
+    since Qt would style its parts again each time that they were put into something."""
     global _current
     app = QApplication.instance()
     assert isinstance(app, QApplication)
     system_is_dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
     dark = appearance == "dark" or (appearance == "system" and system_is_dark)
-    unit_px = max(12, min(28, window_size.height() // 48, window_size.width() // 90))
+    unit_px = max(12, min(28, window.height() // 48, window.width() // 90))
     wanted = replace(DARK if dark else LIGHT, unit_px=unit_px)
-    if wanted == _current:
+    if wanted == _current and window.styleSheet():
         return
     if _current is None:
         app.setStyle("Fusion")
@@ -120,4 +122,4 @@ def apply_look(appearance: Appearance, window_size: QSize) -> None:
     folder = Path(__file__).parent
     sheet = (folder / "style.qss").read_text("utf-8")
     sheet = re.sub(r"([\d.]+)u\b", lambda size: f"{px(float(size[1]))}px", sheet)
-    app.setStyleSheet(Template(sheet).substitute(asdict(wanted), folder=folder.as_posix()))
+    window.setStyleSheet(Template(sheet).substitute(asdict(wanted), folder=folder.as_posix()))

@@ -43,13 +43,16 @@ class OverviewScreen(QWidget):
         self.tasks = TaskBar()
         self.sessions, counts = SessionsTable(study), enrolment(study)
         self.tabs = Tabs(
-            {"Sessions": self.sessions, "Manipulation check": ManipulationCheck(study)}
+            {
+                "Sessions": lambda: self.sessions,
+                "Manipulation check": partial(ManipulationCheck, study),
+            }
         )
         self._person = button("Participant…", self._edit_participant)
         self._reviewing = button("Review", self._review)
         self.sessions.activated.connect(self._review)
         self.sessions.chosen.connect(self._follow_choice)
-        self.tabs.currentChanged.connect(self._follow_choice)
+        self.tabs.opened.connect(self._follow_choice)
         backing_up = (
             [button("Back up and check", self.back_up)] if study.settings.backup_folder else []
         )

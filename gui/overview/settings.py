@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QBoxLayout, QFileDialog, QLineEdit, QPlainTextEdit, QWidget
 
-from acquisition.sounds import check_music
+from acquisition.sounds import open_music
 from gui.look.dialog import Dialog
 from gui.look.theme import px
 from gui.look.widgets import button, captioned, card, column, fill, label, row, tick_box
@@ -82,7 +82,7 @@ class SettingsDialog(Dialog):
         music_file = Path(name).expanduser().absolute() if name else None
         with self.tasks.catching():
             if music_file:
-                check_music(music_file)
+                open_music(music_file)
             if (backup := self.backup.text().strip()) != str(settings.backup_folder or ""):
                 set_backup_folder(self._study, Path(backup) if backup else None)
             settings.music_file = music_file

@@ -1,12 +1,10 @@
-"""The parts of a plot: a bare lane, a time axis, and the curves of one signal."""
-
-from collections.abc import Sequence
+"""How each signal is named, coloured and drawn, and how times are marked under it."""
 
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtGui import QColor
 
-from gui.look.theme import font, look
+from gui.look.theme import look
 from gui.plots.envelope import joined_to_next
 from study.signals import MIC_LEVEL, Floats
 from workflows.wording import minutes
@@ -65,45 +63,6 @@ def time_label(time_s: float, step_s: float) -> str:
     if step_s >= 1:
         return minutes(time_s)
     return f"{minutes(round(time_s, 2))}.{round(time_s * 100) % 100:02}"
-
-
-class TimeAxis(pg.AxisItem):
-    def __init__(self) -> None:
-        super().__init__("bottom")
-
-    def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
-        return [(round_step_s((high - low) * 6 * look().unit_px / max(size, 1)), 0)]
-
-    def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
-        return [time_label(value, spacing) for value in values]
-
-
-def style_axis(axis: pg.AxisItem) -> None:
-    axis.setPen(look().line)
-    axis.setTextPen(look().muted)
-    axis.setStyle(tickFont=font(0.82), tickLength=0, tickTextOffset=5)
-
-
-def bare_plot(*, time_axis: bool = False) -> pg.PlotItem:
-    """No buttons, menu or automatic range: that range is what makes default plots slow."""
-    plot = pg.PlotItem(axisItems={"bottom": TimeAxis()} if time_axis else None, enableMenu=False)
-    plot.hideButtons()
-    plot.hideAxis("left")
-    plot.showAxis("bottom", time_axis)
-    plot.setMouseEnabled(False, False)
-    plot.disableAutoRange()
-    plot.layout.setContentsMargins(0, 0, 0, 0)
-    return plot
-
-
-def fit_height(plot: pg.PlotItem, least: float, greatest: float) -> None:
-    """A lane is low, so its axis names only these two values."""
-    plot.setYRange(least, max(greatest, least + 1e-9), padding=0.25)
-    least_digits = 1 if greatest - least < 3 and greatest < 100 else 0
-    ticks = [
-        (v, f"{round(v, 2 if abs(v) < 10 else least_digits) + 0:.10g}") for v in (least, greatest)
-    ]
-    plot.getAxis("left").setTicks([ticks])
 
 
 class Curves:

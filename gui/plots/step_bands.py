@@ -8,17 +8,18 @@ from PySide6.QtGui import QPainter
 
 from gui.look.theme import font, look, px
 from gui.plots.lanes import faded
+from gui.plots.plot import Plot
 from study.events import Step
 
 
 class StepBands(pg.GraphicsObject):
-    def __init__(self, plot: pg.PlotItem, *, titled: bool = False) -> None:
+    def __init__(self, plot: Plot, *, titled: bool = False) -> None:
         super().__init__()
         self._titled = titled
         self._steps: Sequence[Step] = ()
         self._now_s = 0.0
         self.setZValue(-10)
-        plot.addItem(self, ignoreBounds=True)
+        plot.add(self)
 
     def show_steps(self, steps: Sequence[Step], now_s: float) -> None:
         self._steps, self._now_s = steps, now_s

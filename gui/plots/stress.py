@@ -10,7 +10,8 @@ from PySide6.QtGui import QPainter, QPainterPath, QPolygonF
 from PySide6.QtWidgets import QGraphicsPathItem
 
 from gui.look.theme import look, px
-from gui.plots.lanes import faded, style_axis
+from gui.plots.lanes import faded
+from gui.plots.plot import Plot
 from gui.plots.step_bands import StepBands
 from study.events import Step
 from study.scores import Score
@@ -31,13 +32,12 @@ class _Area(QGraphicsPathItem):
 
 
 class StressPlot:
-    def __init__(self, plot: pg.PlotItem, *, titled: bool = True) -> None:
+    def __init__(self, plot: Plot, *, titled: bool = True) -> None:
         self._plot = plot
-        plot.showAxis("left")
-        plot.getAxis("left").setTicks([[(value, str(value)) for value in (0, 50, 100)]])
-        plot.setYRange(0, 100, padding=0.1)
+        plot.left.setTicks([[(value, str(value)) for value in (0, 50, 100)]])
+        plot.box.setYRange(0, 100, padding=0.1)
         if titled:
-            plot.vb.sigResized.connect(_leave_room_for_titles)
+            plot.box.sigResized.connect(_leave_room_for_titles)
         self._bands = StepBands(plot, titled=titled)
         self._middle = pg.InfiniteLine(50, angle=0)
         self._interval = _Area()
@@ -46,19 +46,11 @@ class StressPlot:
         self._latest = pg.ScatterPlotItem()
         self.reports = pg.ScatterPlotItem(symbol="d", antialias=True)
         self.parts = {name: pg.PlotCurveItem(antialias=True, connect="finite") for name in _PARTS}
-        for item in (
-            self._middle,
-            self._interval,
-            *self.parts.values(),
-            self.curve,
-            self._latest,
-            self.reports,
-        ):
-            plot.addItem(item, ignoreBounds=True)
+        plot.add(self._middle, self._interval, *self.parts.values())
+        plot.add(self.curve, self._latest, self.reports)
 
     def restyle(self) -> None:
-        for side in ("left", "bottom"):
-            style_axis(self._plot.getAxis(side))
+        self._plot.restyle()
         self._middle.setPen(pg.mkPen(look().edge, style=Qt.PenStyle.DashLine))
         self._interval.setPen(Qt.PenStyle.NoPen)
         self._interval.setBrush(faded(look().accent, 55))

@@ -4,6 +4,8 @@ import numpy as np
 import pyqtgraph as pg
 
 from gui.look.theme import look, px
+from gui.plots.plot import Plot
+from processing.heart import beats_between
 from study.recording import Recording
 from study.signals import Floats
 
@@ -11,17 +13,15 @@ LONGEST_VIEW_S = 40.0
 
 
 class BeatMarks:
-    def __init__(self, plot: pg.PlotItem, recording: Recording, name: str) -> None:
+    def __init__(self, plot: Plot, recording: Recording, name: str) -> None:
         self.plot, self._recording, self._name = plot, recording, name
         self.times_s: Floats = np.empty(0)
         self._marks = pg.ScatterPlotItem(antialias=True)
         self._marks.mouseClickEvent = lambda _: None
-        plot.addItem(self._marks, ignoreBounds=True)
+        plot.add(self._marks)
 
     def show(self, start_s: float, end_s: float) -> None:
         """Found beats are dots, and added ones crosses. Too long a view has none."""
-        from processing.heart import beats_between  # SciPy is kept out of the app's start
-
         near = end_s - start_s <= LONGEST_VIEW_S
         self.times_s = beats_between(self._recording, start_s, end_s) if near else np.empty(0)
         signal = self._recording.read(self._name, start_s - 1, end_s + 1) if near else None

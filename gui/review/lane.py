@@ -5,10 +5,14 @@ from collections.abc import Iterator
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QBrush, QColor
 
+from gui.look.theme import look
 from gui.plots.envelope import envelope
-from gui.plots.lanes import Curves, fit_height
-from study.recording import Recording
+from gui.plots.lanes import Curves
+from gui.plots.plot import Plot
+from study.session.corrected import CorrectedSession
 from study.signals import Floats
 
 _MOST_SAMPLES_READ = 300_000
@@ -16,10 +20,10 @@ _OVERVIEW_BINS = 8000
 
 
 class SignalLane:
-    def __init__(self, plot: pg.PlotItem, recording: Recording, name: str) -> None:
+    def __init__(self, plot: Plot, recording: CorrectedSession, name: str) -> None:
         self._plot, self._recording, self._name = plot, recording, name
         self._stream = recording.streams()[name]
-        self.curves = Curves(plot.vb, self._stream.channel)
+        self.curves = Curves(plot.box, self._stream.channel)
         self._readable_s = min(
             _MOST_SAMPLES_READ / (self._stream.rate_hz or 2) / max(1, len(self._stream.axes)), 600
         )
@@ -28,15 +32,32 @@ class SignalLane:
             (end_s - start_s) / _OVERVIEW_BINS + 1e-3, self._readable_s / 500
         )
         self._overview: list[tuple[Floats, Floats]] = []
+        self._shades: list[pg.LinearRegionItem] = []
 
     def load_overview(self) -> Iterator[None]:
-        """A short piece of work for each step, so that the window stays alive meanwhile."""
+        """A short piece of work for each step. An earlier one is shown until this one is whole."""
+        pieces = [] if self._overview else self._overview
         start_s, end_s = self._recording.extent(self._name)
         for piece in range(math.floor((end_s - start_s) / self._readable_s) + 1):
             first_s = start_s + piece * self._readable_s
             signal = self._recording.read(self._name, first_s, first_s + self._readable_s)
-            self._overview.append(envelope(signal.times_s, signal.values, self._overview_bin_s))
+            pieces.append(envelope(signal.times_s, signal.values, self._overview_bin_s))
             yield
+        self._overview = pieces
+
+    def shade_excluded(self) -> None:
+        for shade in self._shades:
+            self._plot.box.removeItem(shade)
+        hatching = QBrush(QColor(look().faint), Qt.BrushStyle.BDiagPattern)
+        self._shades = [
+            pg.LinearRegionItem(span, brush=hatching, pen=pg.mkPen(None), movable=False)
+            for span in self._recording.excluded(self._name)
+        ]
+        self._plot.add(*self._shades)
+
+    def restyle(self) -> None:
+        self.curves.restyle()
+        self.shade_excluded()
 
     def draw(self, start_s: float, end_s: float, width_px: int) -> None:
         bin_s = (end_s - start_s) / max(width_px, 100)
@@ -47,7 +68,7 @@ class SignalLane:
         elif self._overview:
             if len(self._overview) > 1:
                 all_times_s, all_values = zip(*self._overview, strict=True)
-                self._overview = [(np.concatenate(all_times_s), np.concatenate(all_values))]
+                self._overview[:] = [(np.concatenate(all_times_s), np.concatenate(all_values))]
             times_s, values = self._overview[0]
             first, stop = np.searchsorted(times_s, (start_s - bin_s, end_s + bin_s))
             times_s, values = times_s[first:stop], values[first:stop]
@@ -57,4 +78,4 @@ class SignalLane:
         times_s, values = envelope(times_s, values, bin_s)
         self.curves.show(times_s, values, longest_step_s)
         if len(values):
-            fit_height(self._plot, values.min(), values.max())
+            self._plot.fit_height(values.min(), values.max())

@@ -132,7 +132,7 @@ class ReviewScreen(QWidget):
         timeline.show_scores(self.scoring.scores, self.scoring.heart_rates)
         timeline.clicked_at.connect(self.playback.move_to)
         timeline.beat_clicked.connect(self._toggle_beat)
-        timeline.selection.moved.connect(lambda: self.tools.show_span(timeline.selection.span))
+        timeline.selection.moved.connect(self.tools.show_span)
         self._stage.addWidget(timeline)
         return timeline
 
@@ -159,7 +159,7 @@ class ReviewScreen(QWidget):
         self._tool_card.setVisible(correcting)
         self.side.show_log(correcting)
         self._tips.setText(_TIPS[correcting, beats])
-        if beats != (self.timeline.beats is not None):
+        if beats != self.timeline.is_for_beats:
             self._renew_timeline()
         start_s, end_s = self.timeline.visible()
         if beats and end_s - start_s > _BEATS_VIEW_S:
@@ -191,7 +191,8 @@ class ReviewScreen(QWidget):
         self.side.reload()
         self.tools.show_step(self.side.step)
         self.scoring.reload()
-        self._renew_timeline()
+        self._show_scores()
+        self.timeline.reload()
 
     def _show_scores(self) -> None:
         self.timeline.show_scores(self.scoring.scores, self.scoring.heart_rates)

@@ -1,49 +1,62 @@
 """A stretch of the timeline with edges to drag, shown in every lane."""
 
-from collections.abc import Sequence
-
 import pyqtgraph as pg
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QSignalBlocker, Signal
 
 from gui.look.theme import look
 from gui.plots.lanes import faded
+from gui.plots.plot import Plot
 from study.signals import Span
 
 
 class Selection(QObject):
-    moved = Signal()
+    moved = Signal(tuple)
 
-    def __init__(self, plots: Sequence[pg.PlotItem], end_s: float, parent: QObject) -> None:
+    def __init__(self, end_s: float, parent: QObject) -> None:
         super().__init__(parent)
-        self.regions = [pg.LinearRegionItem(bounds=(0, end_s)) for _ in plots]
-        for plot, region in zip(plots, self.regions, strict=True):
-            region.mouseDragEvent = lambda _: None  # only its edges move, so a drag still pans
-            region.hoverEvent = lambda _: None
-            region.sigRegionChanged.connect(self._follow)
-            plot.addItem(region, ignoreBounds=True)
-        self.select(None)
+        self._end_s, self._plots = end_s, list[Plot]()
+        self.regions: list[pg.LinearRegionItem] = []
+        self.span: Span | None = None
 
-    @property
-    def span(self) -> Span:
-        start_s, end_s = self.regions[0].getRegion()
-        return float(start_s), float(end_s)
+    def show_in(self, plot: Plot) -> None:
+        self._plots.append(plot)
+        self.select(self.span)
 
     def select(self, span: Span | None) -> None:
+        self.span = span
+        while span and len(self.regions) < len(self._plots):
+            self._add_region(self._plots[len(self.regions)])
         for region in self.regions:
             region.setVisible(span is not None)
-        if span:
-            self.regions[0].setRegion(span)
+        if span and self.regions:
+            self._place(span)
 
     def restyle(self) -> None:
         for region in self.regions:
-            region.setBrush(faded(look().accent, 40))
-            for edge in region.lines:
-                edge.setPen(pg.mkPen(look().accent, width=3))
-                edge.setHoverPen(pg.mkPen(look().accent, width=6))
+            _restyle(region)
+
+    def _add_region(self, plot: Plot) -> None:
+        self.regions.append(region := pg.LinearRegionItem(bounds=(0, self._end_s)))
+        region.mouseDragEvent = lambda _: None  # only its edges move, so a drag still pans
+        region.hoverEvent = lambda _: None
+        region.sigRegionChanged.connect(self._follow)
+        plot.add(region)
+        _restyle(region)
 
     def _follow(self, moved: pg.LinearRegionItem) -> None:
-        for region in (region for region in self.regions if region is not moved):
-            region.blockSignals(True)
-            region.setRegion(moved.getRegion())
-            region.blockSignals(False)
-        self.moved.emit()
+        start_s, end_s = map(float, moved.getRegion())
+        self.span = start_s, end_s
+        self._place(self.span, but=moved)
+        self.moved.emit(self.span)
+
+    def _place(self, span: Span, but: pg.LinearRegionItem | None = None) -> None:
+        for region in (region for region in self.regions if region is not but):
+            with QSignalBlocker(region):
+                region.setRegion(span)
+
+
+def _restyle(region: pg.LinearRegionItem) -> None:
+    region.setBrush(faded(look().accent, 40))
+    for edge in region.lines:
+        edge.setPen(pg.mkPen(look().accent, width=3))
+        edge.setHoverPen(pg.mkPen(look().accent, width=6))

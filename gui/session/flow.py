@@ -1,6 +1,7 @@
 """A session from connecting to saved, without ever blocking the window."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -73,12 +74,17 @@ class SessionFlow(QStackedWidget):
         if engine.finished:  # the window died in the moment of saving
             self._give_up()
             return
-        self.running = SessionScreen(engine, self.recording, self)
-        self.running.ended.connect(self._finish)
+        screen = SessionScreen(engine, self.recording, self)
+        screen.ended.connect(self._finish)
         self._timer.stop()
         self._way_out.hide()
-        self.setCurrentIndex(self.addWidget(self.running))
-        self.running.start()
+        self.addWidget(screen)
+        QTimer.singleShot(0, self, partial(self._start, screen))  # keys get their turn between
+
+    def _start(self, screen: SessionScreen) -> None:
+        self.running = screen
+        self.setCurrentWidget(screen)
+        screen.start()
 
     def _give_up(self) -> None:
         self._way_out.hide()

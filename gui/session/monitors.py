@@ -15,6 +15,7 @@ class SecondMonitor(QObject):
         self._console_window = console_window
         self._screen: QScreen | None = None
         self.view = ParticipantView()
+        self.view.setStyleSheet(console_window.styleSheet())
         self.view.installEventFilter(self)
         # Qt moves windows off a lost screen after it signals, so look once that has settled.
         self._soon = QTimer(self, singleShot=True, interval=0)

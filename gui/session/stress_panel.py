@@ -3,13 +3,12 @@
 import math
 from typing import Any
 
-import pyqtgraph as pg
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QWidget
 
 from gui.look.theme import look
 from gui.look.widgets import column, fill, is_restyling, label, row, show_text
-from gui.plots.lanes import bare_plot
+from gui.plots.plot import Plot, view_of
 from gui.plots.stress import LEGEND, StressPlot
 from processing.reasons import EXPLANATIONS, Reason
 from study.scores import SCORE_INTERVAL_S
@@ -30,9 +29,8 @@ class StressPanel(QWidget):
         self._heading = label("Predicted stress", "heading")
         self.detail = label(role="muted", wrap=True)
         self._models: dict[str, Any] = {}
-        self._plot = bare_plot(time_axis=True)
-        self.view = pg.PlotWidget(plotItem=self._plot)
-        self.view.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._plot = Plot(time_axis=True)
+        self.view = view_of(self._plot)
         self.stress = StressPlot(self._plot)
         self._restyle()
         self.model_line = label(role="small", wrap=True)
@@ -61,7 +59,7 @@ class StressPanel(QWidget):
             f"Predicted stress ({badge.lower()})" if badge else "Predicted stress"
         )
         self.stress.show(scores, steps, now_s, every=1 + len(scores) // _MOST_POINTS)
-        self._plot.setXRange(0, max(300, 60 * math.ceil(1.04 * now_s / 60)), padding=0.02)
+        self._plot.box.setXRange(0, max(300, 60 * math.ceil(1.04 * now_s / 60)), padding=0.02)
         latest = scores[-1] if scores and now_s - scores[-1].time_s < 3 * SCORE_INTERVAL_S else None
         if latest and latest.stress is not None:
             self.score.setText(f"{latest.stress:.0f}")

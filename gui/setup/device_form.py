@@ -1,14 +1,14 @@
 """Choosing the sensors and the microphone."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 
 from PySide6.QtWidgets import QLayout, QWidget
 
 from acquisition.audio_devices import microphone_names
+from gui.look.background import Background
 from gui.look.widgets import button, captioned, choices, choose, column, fill, label, row
+from gui.setup.scan_dialog import ScanDialog
 from gui.setup.sensor_row import SensorRow
-from study.errors import StresslabError
 from study.folder import Setup
 
 
@@ -45,8 +45,6 @@ class SensorList(QWidget):
             sensor.remove.setVisible(len(self.rows) > 1)
 
     def _scan(self) -> None:
-        from gui.setup.scan_dialog import ScanDialog  # it brings the Bluetooth library
-
         dialog = ScanDialog(self)
         dialog.chosen.connect(self._use)
         dialog.open()
@@ -64,20 +62,24 @@ class SensorList(QWidget):
 
 class DeviceForm(SensorList):
     def __init__(self, setup: Setup) -> None:
-        microphone = choices(_microphone_options(setup.microphone))
+        microphone = choices([])
         stroop = choices([("Spoken, and you mark them", False), ("By key", True)])
         others = (captioned("Microphone", microphone), 1), (captioned("Stroop answers", stroop), 1)
         super().__init__(setup.sensors or ["polar-h10"], row(*others))
         self.microphone, self.stroop = microphone, stroop
-        choose(microphone, setup.microphone)
         choose(stroop, setup.keyed_stroop)
+        self._offer(setup.microphone, None)
+        looking = Background(self)  # the sound system may take a second to list them
+        looking.done.connect(lambda names: self._offer(microphone.currentData(), names))
+        looking.start(microphone_names)  # if it fails, the signal check says why
 
-
-def _microphone_options(remembered: str | None) -> list[tuple[str, str | None]]:
-    options: dict[str | None, str] = {"microphone": "The system’s default"}
-    with suppress(StresslabError):  # the signal check says why there is no sound
-        options |= {f"microphone:{name}": name for name in microphone_names()}
-    options |= {"simulated:voice": "Simulated voice", None: "None"}
-    if remembered and remembered not in options:
-        options[remembered] = f"{remembered.partition(':')[2]} (not connected)"
-    return [(text, spec) for spec, text in options.items()]
+    def _offer(self, chosen: str | None, names: list[str] | None) -> None:
+        options: dict[str | None, str] = {"microphone": "The system’s default"}
+        options |= {f"microphone:{name}": name for name in names or ()}
+        options |= {"simulated:voice": "Simulated voice", None: "None"}
+        if chosen and chosen not in options:
+            options[chosen] = chosen.partition(":")[2] + " (not connected)" * (names is not None)
+        self.microphone.clear()
+        for spec, text in options.items():
+            self.microphone.addItem(text, spec)
+        choose(self.microphone, chosen)

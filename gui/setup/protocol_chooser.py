@@ -10,7 +10,7 @@ from protocol.definition import Protocol, load_protocol, protocol_files
 from protocol.scripted import usual_length_s
 from study.errors import StresslabError
 from study.folder import Study
-from workflows.readiness import Stimuli, find_stimuli
+from workflows.readiness import find_stimuli
 
 
 class ProtocolChooser(QWidget):
@@ -32,7 +32,7 @@ class ProtocolChooser(QWidget):
         self._length, self._about = label(role="heading"), label(role="small", wrap=True)
         self.problem = label(role="verdict", wrap=True)
         self._checking = Background(self)
-        self._checking.done.connect(self._show_stimuli)
+        self._checking.done.connect(self._show_findings)
         fill(self, column(row((self.options, 1), self._length), self._about, self.problem, gap=4))
         self._describe()
 
@@ -49,18 +49,17 @@ class ProtocolChooser(QWidget):
             show_text(self.problem, f"▲ {chosen}", "danger")
             return
         self._about.setText(chosen.description)
-        self._show_stimuli((chosen, Stimuli()))
-        self._checking.start(partial(_with_stimuli, self._study, chosen))
+        self._length.setText("… min")
+        show_text(self.problem, "")
+        self._checking.start(partial(_findings, self._study, chosen))
 
-    def _show_stimuli(self, found: tuple[Protocol, Stimuli]) -> None:
-        protocol, stimuli = found
-        if protocol.name == self.options.currentData():
-            self._length.setText(
-                f"{max(1, round(usual_length_s(protocol, stimuli.found) / 60))} min"
-            )
-            problem = stimuli.problem(self._study)
+    def _show_findings(self, found: tuple[str, float, str]) -> None:
+        name, length_s, problem = found
+        if name == self.options.currentData():
+            self._length.setText(f"{max(1, round(length_s / 60))} min")
             show_text(self.problem, problem and f"▲ {problem}", "danger")
 
 
-def _with_stimuli(study: Study, protocol: Protocol) -> tuple[Protocol, Stimuli]:
-    return protocol, find_stimuli(study, protocol)
+def _findings(study: Study, protocol: Protocol) -> tuple[str, float, str]:
+    stimuli = find_stimuli(study, protocol)
+    return protocol.name, usual_length_s(protocol, stimuli.found), stimuli.problem(study)

@@ -20,7 +20,7 @@ pytestmark = pytest.mark.parametrize(
 
 
 def point_at(user, plot, time_s):
-    timeline, box = user.window.page.timeline, plot.vb
+    timeline, box = user.window.page.timeline, plot.box
     return timeline.mapFromScene(box.mapViewToScene(QPointF(time_s, box.viewRect().center().y())))
 
 
@@ -80,7 +80,7 @@ def test_correct_a_session_and_undo(open_app, study, shared, appearance):
     user.until(lambda: review.scoring.scores, 60)
     user.look_at("43-correcting")
     user.click("Fix beats")
-    user.until(lambda: len(review.timeline.beats.times_s))
+    user.until(lambda: review.timeline.beats and len(review.timeline.beats.times_s))
     beat_s = review.timeline.beats.times_s[3]
     user.click(review.timeline.viewport(), point_at(user, review.timeline.beats.plot, beat_s))
     user.look_at("44-beats")

@@ -3,8 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
-from pathlib import Path
 from statistics import fmean
 
 from processing.effects import Effect, paired_effect
@@ -13,7 +11,6 @@ from study.folder import Study
 from study.progress import Progress
 from workflows.analysis.figures import StepFigures
 from workflows.analysis.sample import Sample, Visit, sample_of
-from workflows.apart import run_apart
 from workflows.eligibility import eligible_sessions
 from workflows.wording import counted
 
@@ -43,9 +40,8 @@ class Check:
 
 
 def check_study(study: Study, progress: Progress) -> Check:
-    """In a process of its own. It is for the lab's own eyes, so sharing need not be agreed to."""
-    (check,) = run_apart(partial(_check_folder, study.folder), progress)
-    return check
+    """It is for the lab's own eyes, so sharing need not be agreed to."""
+    return check_of(sample_of(study, eligible_sessions(study, None, rehearsals=True), progress))
 
 
 def check_of(sample: Sample) -> Check:
@@ -137,8 +133,3 @@ def _about_predictions(sample: Sample, any_given: bool) -> Iterator[str]:
             f"Predicted stress is left out for {counted(sample.known_to_models, 'participant')},"
             " because the models learned from their recordings."
         )
-
-
-def _check_folder(folder: Path, progress: Progress) -> Iterator[Check]:
-    study = Study(folder)
-    yield check_of(sample_of(study, eligible_sessions(study, None, rehearsals=True), progress))

@@ -1,14 +1,18 @@
 """A session's scores and heart rates, every 5 s. A long one is worked out in pieces."""
 
+import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
+
 from processing.body_scoring import score_times
 from processing.heart import measure_heart
 from processing.model_set import ModelSet, lacking_channels
+from processing.networks import CORES
 from processing.scoring import Scorer
 from study.errors import StresslabError
 from study.progress import Progress
@@ -23,7 +27,7 @@ Rates = list[tuple[float, float]]
 Row = TypeVar("Row")
 
 _HEART_RATE_OVER_S = 10.0  # as on the console
-_MOMENTS_IN_A_PIECE = 720  # an hour
+_MOST_IN_A_PIECE, _WORTH_A_PROCESS = 720, 180  # moments: an hour, and a quarter
 
 
 def fresh_scores(
@@ -69,8 +73,11 @@ def _in_pieces(
     jobs: int | None,
     progress: Progress,
 ) -> list[Row]:
-    firsts = range(0, len(times_s), _MOMENTS_IN_A_PIECE)
-    tasks = [partial(work, times_s[first : first + _MOMENTS_IN_A_PIECE]) for first in firsts]
+    count = math.ceil(len(times_s) / _MOST_IN_A_PIECE)
+    if jobs is None:  # as many as keep every core busy to the end
+        count = min(math.ceil(count / CORES) * CORES, math.ceil(len(times_s) / _WORTH_A_PROCESS))
+    pieces = np.array_split(times_s, max(1, count))
+    tasks = [partial(work, piece.tolist()) for piece in pieces]
     return [row for piece in in_parallel(tasks, jobs, progress) for row in piece]
 
 

@@ -14,6 +14,7 @@ from study.annotation.entries import Rating, rating_from
 from study.annotation.project import Project
 from study.annotation.records import Job, Scale, Track, Turn
 from study.annotation.trace import TAIL_S, frame_count
+from study.progress import Progress, part_of, unwatched, watched
 from workflows.annotation.practice import practice_lag_s
 from workflows.wording import counted, listed
 
@@ -90,7 +91,9 @@ def outline_of(project: Project) -> Results:
     return Results(project.plan().brief.scale, _turn_results(project), done, assigned)
 
 
-def results_of(project: Project, typical_lag_s: float | None = None) -> Results:
+def results_of(
+    project: Project, typical_lag_s: float | None = None, progress: Progress = unwatched
+) -> Results:
     """Over the turns in use. Of a turn that someone rated twice, the first rating counts."""
     results, jobs, entries = outline_of(project), project.jobs(), project.log.standing_by_job()
     names, lags_s = {}, {}
@@ -100,13 +103,13 @@ def results_of(project: Project, typical_lag_s: float | None = None) -> Results:
         if (lag_s := practice_lag_s(practice)) is not None:
             lags_s[annotator.name] = lag_s
     turns = {result.turn.id: result for result in results.turns}
-    for job in jobs:
+    for job in watched(jobs, part_of(progress, 0.1, 0.5)):
         if (result := turns.get(job.turn)) and job.done:
             rating = rating_from(entries.get(job.id, ()))
             (result.repeats if job.repeat else result.ratings)[names[job.annotator]] = rating
         elif result:
             result.awaited += not job.repeat
-    for result in results.turns:
+    for result in watched(results.turns, part_of(progress, 0.5, 0.7)):
         result.rated = _rated(result.turn, result.ratings)
     habits: dict[str, Rater] = {}
     if rated := [result for result in results.turns if result.rated]:
