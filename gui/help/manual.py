@@ -50,10 +50,10 @@ class _Pages(QTextBrowser):
         super().__init__(openLinks=False)
         self.anchorClicked.connect(self._follow)
 
-    def doSetSource(self, source: QUrl, *kind: Any) -> None:
+    def doSetSource(self, source: QUrl | str, *kind: Any) -> None:
         self.document().setLayoutEnabled(False)  # or each change of form would lay it out again
         super().doSetSource(source, *kind)
-        self._lay_out(source)
+        self._lay_out(QUrl(source))
 
     def loadResource(self, kind: int, name: QUrl | str) -> object:
         if kind != QTextDocument.ResourceType.ImageResource.value:
