@@ -4,6 +4,7 @@ pyqtgraph's own builds four axes and a menu, which takes three times as long, an
 range is what makes it slow to draw.
 """
 
+import math
 from collections.abc import Sequence
 
 import pyqtgraph as pg
@@ -14,12 +15,7 @@ from gui.look.theme import font, look
 from gui.plots.lanes import round_step_s, time_label
 
 
-class _Axis(pg.AxisItem):
-    def updateAutoSIPrefix(self) -> None:
-        """It has no title, which pyqtgraph would lay out again at every change of range."""
-
-
-class _TimeAxis(_Axis):
+class _TimeAxis(pg.AxisItem):
     def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
         return [(round_step_s((high - low) * 6 * look().unit_px / max(size, 1)), 0)]
 
@@ -33,9 +29,9 @@ class Plot(pg.GraphicsWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.box = pg.ViewBox(self, enableMouse=False, enableMenu=False)
         self.box.disableAutoRange()
-        self.left = _Axis("left", linkView=self.box, parent=self)
+        self.left = pg.AxisItem("left", linkView=self.box, parent=self)
         self.left.setTicks([])
-        self._axes: list[_Axis] = [self.left]
+        self._axes = [self.left]
         grid = QGraphicsGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(0)
@@ -44,6 +40,8 @@ class Plot(pg.GraphicsWidget):
         if time_axis:
             self._axes.append(_TimeAxis("bottom", linkView=self.box, parent=self))
             grid.addItem(self._axes[-1], 1, 1)
+        for axis in self._axes:
+            axis.enableAutoSIPrefix(False)  # it lays out a title at every change of range
 
     def add(self, *items: QGraphicsItem) -> None:
         for item in items:
@@ -52,11 +50,8 @@ class Plot(pg.GraphicsWidget):
     def fit_height(self, least: float, greatest: float) -> None:
         """A lane is low, so its axis names only these two values."""
         self.box.setYRange(least, max(greatest, least + 1e-9), padding=0.25)
-        digits = 1 if greatest - least < 3 and greatest < 100 else 0
-        ticks = [
-            (v, f"{round(v, 2 if abs(v) < 10 else digits) + 0:.10g}") for v in (least, greatest)
-        ]
-        self.left.setTicks([ticks])
+        digits = min(4, max(0, 1 - math.floor(math.log10(greatest - least or 1))))
+        self.left.setTicks([[(v, f"{round(v, digits) + 0:.10g}") for v in (least, greatest)]])
 
     def restyle(self) -> None:
         for axis in self._axes:

@@ -40,9 +40,9 @@ def test_the_table_fills_in_and_the_check_is_shown(open_app, study, tmp_path, si
     user.until_seen("P5: No voice, listening, training, sharing.")
     user.look_at("overview-sessions")
 
-    check = user.window.findChild(ManipulationCheck)
-    assert not check.tasks.busy
+    assert not user.window.findChild(ManipulationCheck)
     user.click("Manipulation check")
+    check = user.window.findChild(ManipulationCheck)
     user.until_seen("4 participants", 30)
     assert cells(check.rows, 0)[1].startswith("▲ Raised:  +47.5 points")
     assert user.sees("Predicted") != study.settings.hide_predictions

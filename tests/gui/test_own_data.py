@@ -81,6 +81,7 @@ def test_correct_a_session_and_undo(open_app, study, shared, appearance):
     user.look_at("43-correcting")
     user.click("Fix beats")
     user.until(lambda: review.timeline.beats and len(review.timeline.beats.times_s))
+    user.pause(0.3)  # until they are painted
     beat_s = review.timeline.beats.times_s[3]
     user.click(review.timeline.viewport(), point_at(user, review.timeline.beats.plot, beat_s))
     user.look_at("44-beats")

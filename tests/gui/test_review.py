@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import soxr
-from PySide6.QtCore import QPoint
+from PySide6.QtCore import QPoint, QRect
 
 from study.session.reader import Session
 from tests.rigs.sound import RATE_HZ, likeness
@@ -30,10 +30,13 @@ def test_everything_is_on_one_timeline_that_zooms_with_the_wheel(reviewing):
     assert timeline.stress.reports.getData()[1].tolist() == rated
     assert len(timeline.stress.curve.getData()[0]) == len(session.scores())
     assert timeline.visible() == pytest.approx((0, session.end_s()))
+    times = QRect(0, timeline.height() - 22, timeline.width(), 22)
+    whole = timeline.grab(times).toImage()
     middle = timeline.mapToGlobal(QPoint(600, 250))
     for _ in range(4):
         user.desk.click(*middle.toTuple(), button=4)
     user.until(lambda: np.ptp(timeline.visible()) < session.end_s() / 2)
+    assert timeline.grab(times).toImage() != whole
     user.click("Show all")
     assert timeline.visible() == pytest.approx((0, session.end_s()))
 

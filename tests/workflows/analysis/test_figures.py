@@ -55,7 +55,7 @@ def test_steps_are_compared_with_the_resting_baseline(path):
 
 
 def test_scores_made_in_pieces_are_those_of_the_score_command(path, monkeypatch):
-    monkeypatch.setattr("workflows.analysis.series._MOMENTS_IN_A_PIECE", 7)
+    monkeypatch.setattr("workflows.analysis.series._MOST_IN_A_PIECE", 7)
     with CorrectedSession(path) as session:
         assert figures(path).scores == list(score_recording(session))
 
