@@ -17,8 +17,9 @@ from study.folder import Study
 from study.participant import Participant
 from study.session.reader import Session
 from study.stimuli import find_stimulus
+from workflows.claiming import claim_session, new_seed
 from workflows.readiness import checked_language, checked_stimuli, find_stimuli, position_for
-from workflows.recording import RunningRecording, claim_session, new_seed
+from workflows.recording import RunningRecording
 
 
 @dataclass(frozen=True)

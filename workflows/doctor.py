@@ -18,7 +18,7 @@ from study.backup import check_backup_folder
 from study.errors import StresslabError
 from study.folder import Study, check_disk
 from study.live import recording_folder
-from workflows.recording import check_disks
+from workflows.claiming import check_disks
 
 # Qt is left to the window: opening it is the check, and says what it lacks.
 _LIBRARIES = (

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from acquisition.sensors import split_spec
+from acquisition.sensors import MEASURE_NOBODY, split_spec
 from protocol.catalogue import colour_clash, language_for, untranslated
 from protocol.definition import Protocol
 from protocol.language import Language
@@ -15,7 +15,6 @@ from study.participant import Participant
 from study.session.reader import Session
 from study.stimuli import MissingStimulusError, StimulusFile, find_stimulus
 from workflows.eligibility import why_left_out
-from workflows.recording import MEASURE_NOBODY
 from workflows.wording import counted, listed
 
 

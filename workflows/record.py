@@ -8,7 +8,8 @@ from study.errors import StresslabError
 from study.folder import Study
 from study.participant import Participant
 from study.session.reader import Session
-from workflows.recording import RunningRecording, claim_session
+from workflows.claiming import claim_session
+from workflows.recording import RunningRecording
 
 _FIRST_DATA_WITHIN_S = 30.0
 

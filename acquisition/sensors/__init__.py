@@ -36,6 +36,7 @@ DRIVERS = {
     "simulated": Driver("Simulated vest", "simulated:Simulated"),
     "microphone": Driver("Microphone", "microphone:Microphone"),
 }
+MEASURE_NOBODY = {"simulated", "replay"}
 
 
 def split_spec(spec: str) -> tuple[str, str]:

@@ -17,13 +17,13 @@ from study.folder import Study
 from study.preferences import Preferences
 from tests.sessions import consenting
 from tests.workflows.conducting import put_hand_in
-from workflows import recording
+from workflows import claiming
 from workflows.conduct import Sitting, find_protocol
 from workflows.recovery import abandoned
 
 
 def main(folder, protocol, alone_limit_s, *devices):
-    recording.ALONE_LIMIT_S = float(alone_limit_s)
+    claiming.ALONE_LIMIT_S = float(alone_limit_s)
     app, study, commands = QApplication([]), Study(Path(folder)), queue.SimpleQueue()
     threading.Thread(
         target=lambda: [commands.put(line.strip()) for line in sys.stdin], daemon=True

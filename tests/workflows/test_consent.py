@@ -5,8 +5,8 @@ from study.participant import Participant
 from study.session.reader import Session
 from tests.sessions import consenting
 from tests.workflows.conducting import conducting, logged, polling_until
+from workflows.claiming import claim_session
 from workflows.deviations import coverage, deviations
-from workflows.recording import claim_session
 
 STORY = 'kind="timed", seconds=20, microphone=true, starts_at_once=true'
 

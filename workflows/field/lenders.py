@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
-from acquisition.sensors import split_spec
+from acquisition.sensors import MEASURE_NOBODY, split_spec
 from study.errors import StresslabError
 from study.folder import Study
 from study.session.corrected import CorrectedSession
 from study.session.schema import SUFFIX
 from workflows.describe import origin_badge
-from workflows.recording import MEASURE_NOBODY
 
 
 def lenders(study: Study, code: str) -> dict[str, str]:

@@ -4,18 +4,19 @@ import secrets
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from acquisition.sensors import DRIVERS, channels_of, split_spec
+from acquisition.sensors import DRIVERS, MEASURE_NOBODY, channels_of, split_spec
 from study.errors import StresslabError
 from study.folder import Study
 from study.live import LiveSession
 from study.participant import Participant
 from workflows.children import Child, Host, allow_many_open_files
+from workflows.claiming import claim_session
 from workflows.field.lenders import check_lender
 from workflows.field.link.settings import LinkSettings, read_link_settings, save_link_settings
 from workflows.field.link.tokens import issue_token, token_of
 from workflows.field.team import take_role, team_of, team_sessions
 from workflows.field.wearer import Wearer
-from workflows.recording import CHILDREN, RunningRecording, claim_session
+from workflows.recording import CHILDREN, RunningRecording
 from workflows.recovery import describe_cut_off
 
 MOST_WEARERS = 50
@@ -154,7 +155,7 @@ class Watch:
 def _check_is_their_own(spec: str, others: Sequence[Wearer]) -> None:
     """With a team about, the first sensor in reach may well be on someone else."""
     driver, address = split_spec(spec)
-    if driver in ("simulated", "replay"):
+    if driver in MEASURE_NOBODY:
         return
     if DRIVERS[driver].link == "ble" and not address.strip():
         raise StresslabError(f"Enter the ID of this wearer’s own {DRIVERS[driver].title}.")
