@@ -1,5 +1,7 @@
 """Small JSON files that are read with validation and replaced whole, never half-written."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
@@ -28,11 +30,8 @@ def read_document(path: Path, kind: type[Document], largest_bytes: int = 1_000_0
 
 
 def write_document(path: Path, document: BaseModel, indent: int | None = 2) -> None:
-    try:
-        with replacing(path) as draft:
-            draft.write_text(document.model_dump_json(indent=indent) + "\n", "utf-8")
-    except OSError as error:
-        raise cannot_write(path.parent, error) from error
+    with saving_in(path.parent), replacing(path) as draft:
+        draft.write_text(document.model_dump_json(indent=indent) + "\n", "utf-8")
 
 
 def check_empty(folder: Path) -> None:
@@ -42,6 +41,15 @@ def check_empty(folder: Path) -> None:
 
 def _is_content(path: Path) -> bool:
     return path.name not in (".DS_Store", "desktop.ini")  # left by merely looking at a folder
+
+
+@contextmanager
+def saving_in(folder: Path) -> Iterator[None]:
+    """Turns a failure to write there into a sentence."""
+    try:
+        yield
+    except OSError as error:
+        raise cannot_write(folder, error) from error
 
 
 def cannot_write(folder: Path, error: OSError) -> StresslabError:

@@ -12,7 +12,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field
 
-from study.documents import cannot_write, read_document, write_document
+from study.documents import read_document, saving_in, write_document
 from study.erasure.receipts import refuse_erased
 from study.errors import StresslabError
 from study.participant import PARTICIPANT_FILE, Participant, check_code
@@ -179,15 +179,13 @@ def participant_files(study_folder: Path) -> dict[str, Path]:
 
 def check_disk(folder: Path) -> int:
     """Write to the disk for real, and return the free bytes; or say why a session cannot."""
-    try:
+    with saving_in(folder):
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryFile(dir=folder) as file:
             file.write(bytes(256_000))
             file.flush()
             os.fsync(file.fileno())
         free_bytes = shutil.disk_usage(folder).free
-    except OSError as error:
-        raise cannot_write(folder, error) from error
     if free_bytes < _LEAST_FREE_BYTES:
         raise StresslabError(
             f"The disk that holds {folder} has only {free_bytes // 10**6} MB free; clear at least"

@@ -10,7 +10,7 @@ from processing.heart_model import HeartModel
 from processing.learning.model import Estimator, TrainedModel
 from processing.model_set import MODEL_SUFFIX, lacking_channels, load_models, read_model
 from study.copying import copy_verified
-from study.documents import cannot_write
+from study.documents import saving_in
 from study.erasure.holdings import learned_from
 from study.errors import StresslabError
 from study.folder import Study
@@ -54,10 +54,8 @@ def describe_model(model_file: Path | None) -> str:
 
 def add_model(study: Study, source: Path) -> Path:
     read_model(source)
-    try:
+    with saving_in(study.models_folder):
         copy_verified(source, target := unused_model_file(study.models_folder, source.stem))
-    except OSError as error:
-        raise cannot_write(study.models_folder, error) from error
     return target
 
 

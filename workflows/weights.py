@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from processing.features.embeddings import EMBEDDERS, Weights, note_file
 from processing.networks import require_torch
 from study.copying import fingerprint, replacing
-from study.documents import cannot_write, write_document
+from study.documents import saving_in, write_document
 from study.errors import StresslabError
 from study.progress import Progress
 from workflows.apart import run_apart
@@ -63,11 +63,8 @@ def _install(network: str, file: Path | None, progress: Progress) -> Iterator[We
             {"network": network, "source": source, "fingerprint": fingerprint([file])}
         )
         onnx = converted(network, file)
-    try:
-        with replacing(weights.file) as draft:
-            draft.write_bytes(onnx)
-    except OSError as error:
-        raise cannot_write(weights.file.parent, error) from error
+    with saving_in(weights.file.parent), replacing(weights.file) as draft:
+        draft.write_bytes(onnx)
     write_document(note_file(network), weights)
     yield weights
 

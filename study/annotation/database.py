@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from study.documents import cannot_write
+from study.documents import saving_in
 from study.errors import StresslabError
 from study.sqlite_files import sqlite_uri
 
@@ -20,10 +20,8 @@ class Database:
 
     def __init__(self, path: Path, tables: str) -> None:
         self.path = path
-        try:
+        with saving_in(path.parent):
             path.parent.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise cannot_write(path.parent, error) from error
         with self.reading("rwc") as db:
             if not db.execute("SELECT count(*) FROM sqlite_schema").fetchone()[0]:
                 db.executescript(

@@ -16,7 +16,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from study.annotation.records import new_id
 from study.copying import replacing
-from study.documents import cannot_write
+from study.documents import saving_in
 from study.errors import StresslabError
 
 LARGEST_MEMBER_BYTES = 250_000_000  # half an hour of sound at 48 kHz is 170 MB
@@ -45,15 +45,12 @@ def key_from(passphrase: str, cover: Cover) -> bytes:
 
 
 def seal(path: Path, cover: Cover, key: bytes, members: Iterable[tuple[str, bytes]]) -> None:
-    try:
-        with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
-            archive.writestr(zipfile.ZipInfo(_COVER), cover.model_dump_json())
-            for name, content in members:
-                nonce = os.urandom(_NONCE_BYTES)
-                sealed = nonce + AESGCM(key).encrypt(nonce, content, name.encode())
-                archive.writestr(zipfile.ZipInfo(name), sealed)
-    except OSError as error:
-        raise cannot_write(path.parent, error) from error
+    with saving_in(path.parent), replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
+        archive.writestr(zipfile.ZipInfo(_COVER), cover.model_dump_json())
+        for name, content in members:
+            nonce = os.urandom(_NONCE_BYTES)
+            sealed = nonce + AESGCM(key).encrypt(nonce, content, name.encode())
+            archive.writestr(zipfile.ZipInfo(name), sealed)
 
 
 class Sealed:

@@ -12,7 +12,7 @@ from study.annotation.project import Project
 from study.annotation.records import Scale
 from study.annotation.trace import FRAME_S, Trace, frame_count
 from study.copying import filling
-from study.documents import cannot_write, check_empty
+from study.documents import check_empty, saving_in
 from study.errors import StresslabError
 from study.exchange import audacity, elan, nova, rttm, textgrid
 from study.exchange.tiers import MERGED_RATERS, UNNAMED_SPEAKER, Label, LabelTier, TraceTier
@@ -115,13 +115,10 @@ def export(
     if not usable:
         raise StresslabError(f"There are no turns to export. {results.notes()[0]}")
     owners = project.owners_of([result.turn for result in usable])
-    try:
-        with filling(folder) as draft:
-            _write(results, draft, FORMATS[kind][1], progress)
-            codes = {person.code for people in owners for person in people}
-            note_handout(project.study_folder, "Export of ratings", folder, codes)
-    except OSError as error:
-        raise cannot_write(folder, error) from error
+    with saving_in(folder), filling(folder) as draft:
+        _write(results, draft, FORMATS[kind][1], progress)
+        codes = {person.code for people in owners for person in people}
+        note_handout(project.study_folder, "Export of ratings", folder, codes)
     return results
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from processing.features.embeddings import installed_networks
 from study.copying import filling
-from study.documents import cannot_write, check_empty
+from study.documents import cannot_write, check_empty, saving_in
 from study.errors import StresslabError
 from study.folder import Study
 from study.handouts import note_handout
@@ -81,7 +81,5 @@ def export_study(
 def _write(
     module: str, job: Job, destination: Path, progress: Progress
 ) -> Iterator[tuple[list[Visit], list[str]]]:
-    try:
+    with saving_in(destination):
         yield import_module(f"{__package__}.{module}").write(job, progress), job.notes
-    except OSError as error:
-        raise cannot_write(destination, error) from error

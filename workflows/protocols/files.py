@@ -6,7 +6,7 @@ from pathlib import Path
 
 from protocol.definition import parse_toml, protocol_files, toml_text
 from study.copying import copy_verified, replacing
-from study.documents import cannot_write
+from study.documents import saving_in
 from study.errors import StresslabError
 from study.folder import Study
 from study.text import file_name, reading
@@ -15,11 +15,8 @@ from workflows.protocols.sections import Section, sections_of
 
 
 def write_text(path: Path, text: str) -> None:
-    try:
-        with replacing(path) as draft:
-            draft.write_bytes(text.encode())
-    except OSError as error:
-        raise cannot_write(path.parent, error) from error
+    with saving_in(path.parent), replacing(path) as draft:
+        draft.write_bytes(text.encode())
 
 
 def protocol_path(study: Study, name_or_file: str) -> Path:
@@ -47,10 +44,8 @@ def create_protocol(study: Study, name: str, original: Path | None = None) -> Pa
 
 
 def delete_protocol(path: Path) -> None:
-    try:
+    with saving_in(path.parent):
         path.unlink(missing_ok=True)
-    except OSError as error:
-        raise cannot_write(path.parent, error) from error
 
 
 def add_stimulus(study: Study, source: Path) -> str:
@@ -64,8 +59,6 @@ def add_stimulus(study: Study, source: Path) -> str:
         with reading(source):
             if filecmp.cmp(source, other, shallow=False):
                 return other.name
-    try:
+    with saving_in(folder):
         copy_verified(source, folder / name)
-    except OSError as error:
-        raise cannot_write(folder, error) from error
     return name

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from study.copying import replacing
-from study.documents import cannot_write
+from study.documents import cannot_write, saving_in
 from study.errors import StresslabError
 from study.folder import Study
 from study.handouts import note_handout
@@ -30,14 +30,11 @@ def write_report(
         raise StresslabError(f"{out} is no name for a web page; give one that ends in .html.")
     ((page, people, notes),) = run_apart(partial(_compose, source, included), progress)
     # The page is written here, so that a job that is stopped leaves no draft of it.
-    try:
-        with replacing(out) as draft:
-            draft.write_text(page, "utf-8", "replace")
-            folder = source if source.is_dir() else source.resolve().parent.parent
-            if (folder / "study.json").is_file():
-                note_handout(folder, "report", out, people)
-    except OSError as error:
-        raise cannot_write(out.parent, error) from error
+    with saving_in(out.parent), replacing(out) as draft:
+        draft.write_text(page, "utf-8", "replace")
+        folder = source if source.is_dir() else source.resolve().parent.parent
+        if (folder / "study.json").is_file():
+            note_handout(folder, "report", out, people)
     return notes
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from processing.learning.model import TrainedModel
 from processing.model_set import MODEL_SUFFIX
 from study.copying import replacing
-from study.documents import cannot_write, write_document
+from study.documents import saving_in, write_document
 from study.errors import StresslabError
 from study.folder import Study, check_disk
 from study.handouts import note_handout
@@ -26,11 +26,8 @@ def train_and_save(options: Options, progress: Progress) -> tuple[str, list[Path
     model = training.model() if options.shuffle is None else None
     if (options.source / "study.json").is_file():
         _note_whose(Study(options.source), training, model, model_file)
-    try:
-        with replacing(report_of(model_file)) as draft:
-            draft.write_text(page, "utf-8")
-    except OSError as error:
-        raise cannot_write(model_file.parent, error) from error
+    with saving_in(model_file.parent), replacing(report_of(model_file)) as draft:
+        draft.write_text(page, "utf-8")
     if model:
         write_document(model_file, model, indent=None)
     return as_text(blocks), [model_file] * bool(model) + [report_of(model_file)]

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from study.copying import replacing
-from study.documents import cannot_write
+from study.documents import saving_in
 from study.live import LiveSession
 
 
@@ -18,11 +18,8 @@ def token_of(live: LiveSession) -> str | None:
 def issue_token(live: LiveSession) -> str:
     """It revokes the one before. It begins with the team, so a sender can tell watches apart."""
     token = f"{live.ticket().header.team}.{secrets.token_urlsafe(18)}"
-    try:
-        with replacing(_file(live)) as draft:
-            draft.write_text(token, "ascii")
-    except OSError as error:
-        raise cannot_write(live.folder, error) from error
+    with saving_in(live.folder), replacing(_file(live)) as draft:
+        draft.write_text(token, "ascii")
     return token
 
 
