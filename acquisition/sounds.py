@@ -64,8 +64,7 @@ def music(path: Path) -> Sound:
     """The file, again and again."""
     audio = open_music(path)
     while True:
-        mixed = (block.mean(axis=1) for block in audio.blocks())
-        yield from resampled(mixed, audio.rate_hz, RATE_HZ)
+        yield from audio.mono(RATE_HZ)
 
 
 def recorded(recording: Recording, start_s: float) -> Sound:

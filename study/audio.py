@@ -47,6 +47,10 @@ class Audio:
     step: Step | None = None
     participant: str = ""
 
+    def mono(self, rate_hz: int) -> Iterator[Samples]:
+        """Its blocks with their channels mixed, at this rate."""
+        return resampled((block.mean(axis=1) for block in self.blocks()), self.rate_hz, rate_hz)
+
 
 def audio_in(path: Path) -> list[Audio]:
     """A sound file, or each step of a session in which the voice was recorded."""

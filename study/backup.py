@@ -13,7 +13,7 @@ from study.erasure.holdings import remove_erased
 from study.erasure.receipts import RECEIPTS, Receipt, receipts_in
 from study.erasure.redaction import share_redactions
 from study.errors import StresslabError
-from study.folder import Settings, Study, check_disk
+from study.folder import Settings, Study, check_disk, is_study
 from study.handouts import HANDOUTS_FILE, Handouts
 from study.participant import PARTICIPANT_FILE, Participant
 from study.progress import Progress, unwatched, watched
@@ -62,7 +62,7 @@ def reachable_backups(study: Study) -> tuple[list[Study], list[Path]]:
         filter(None, [settings.backup_folder, *settings.earlier_backup_folders])
     )
     own = (_own_folder_in(folder, study) for folder in folders)
-    backups = [Study(folder) for folder in own if (folder / "study.json").is_file()]
+    backups = [Study(folder) for folder in own if is_study(folder)]
     return backups, [folder for folder in folders if not folder.is_dir()]
 
 
@@ -102,7 +102,7 @@ def back_up(
     try:
         if receipts := receipts_in(study.folder):
             remove_erased(study, receipts)
-            if (backup / "study.json").is_file():
+            if is_study(backup):
                 remove_erased(Study(backup), receipts)
         for document in _documents(study.folder):
             if _is_readable(study.folder / document):
@@ -123,7 +123,7 @@ def back_up(
 
 def restore(backup: Path, folder: Path, progress: Progress = unwatched) -> Report:
     """Bring back what is missing or differs. A differing file is set aside, never deleted."""
-    if not (backup / "study.json").is_file():
+    if not is_study(backup):
         inside = ", ".join(path.parent.name for path in backup.glob("*/study.json"))
         advice = f"choose one of the folders in it: {inside}" if inside else "check the path"
         raise StresslabError(f"{backup} is not a study’s backup; {advice}.")

@@ -64,7 +64,7 @@ class Study:
     def __init__(self, folder: Path) -> None:
         """Open a study that exists."""
         self.folder = folder.absolute()
-        if not (folder / "study.json").is_file():
+        if not is_study(folder):
             raise StresslabError(f"{folder} is not a study; choose a folder with a study.json.")
         self.settings = read_document(folder / "study.json", Settings)
         self._as_read = self.settings.model_copy(deep=True)
@@ -169,6 +169,10 @@ class Study:
             return self.folder / "rehearsals"
         check_code(code)
         return self.folder / f"sub-{code}"
+
+
+def is_study(folder: Path) -> bool:
+    return (folder / "study.json").is_file()
 
 
 def participant_files(study_folder: Path) -> dict[str, Path]:

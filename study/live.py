@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
-import platformdirs
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, Field
 
@@ -16,6 +15,7 @@ from study.copying import checksum, copy_verified, once_closed
 from study.documents import cannot_write, read_document, write_document
 from study.errors import StresslabError
 from study.folder import Study
+from study.preferences import data_folder
 from study.remote import is_remote
 from study.session.schema import Header
 
@@ -57,9 +57,7 @@ def unfinished(study: Study) -> list["LiveSession"]:
 
 def local_folder(study: Study) -> Path:
     """This computer's own place for the study."""
-    return (
-        platformdirs.user_data_path("stresslab", appauthor=False) / "recording" / study.settings.id
-    )
+    return data_folder() / "recording" / study.settings.id
 
 
 def live_folder(session: Path) -> Path:

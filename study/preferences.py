@@ -13,6 +13,10 @@ from study.errors import StresslabError
 Appearance = Literal["system", "light", "dark"]
 
 
+def data_folder() -> Path:
+    return platformdirs.user_data_path("stresslab", appauthor=False)
+
+
 def _path() -> Path:
     return platformdirs.user_config_path("stresslab", appauthor=False) / "preferences.json"
 

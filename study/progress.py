@@ -19,6 +19,10 @@ def part_of(progress: Progress, start: float, end: float) -> Progress:
     return lambda share: progress(start + share * (end - start))
 
 
+def nth_part(progress: Progress, index: int, count: int) -> Progress:
+    return part_of(progress, index / count, (index + 1) / count)
+
+
 def watched(items: Collection[Item], progress: Progress) -> Iterator[Item]:
     for done, item in enumerate(items):
         progress(done / len(items))

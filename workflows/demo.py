@@ -6,10 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import platformdirs
-
 from study.folder import Setup, Study
-from study.preferences import Preferences
+from study.preferences import Preferences, data_folder
 from study.session.reader import Session
 
 
@@ -25,7 +23,7 @@ def demo_study(preferences: Preferences) -> Iterator[Study]:
     yield study
     if any(map(_may_be_real, study.sessions())):
         # The system empties its temporary folder when it likes.
-        kept = platformdirs.user_data_path("stresslab", appauthor=False) / "demos"
+        kept = data_folder() / "demos"
         kept.mkdir(parents=True, exist_ok=True)
         preferences.remember(Path(shutil.move(folder, kept), study.name))
     else:

@@ -6,7 +6,7 @@ from pathlib import Path
 from study.backup import reachable_backups
 from study.erasure.redaction import redact_copy
 from study.errors import StresslabError
-from study.folder import Study
+from study.folder import Study, is_study
 from study.handouts import read_handouts
 from study.live import live_folder
 from study.session.reader import Session
@@ -25,7 +25,7 @@ def redact(path: Path, span: Span) -> str:
         if not any(session.covered_s(name, *span) for name in audio):
             raise StresslabError("No voice is stored in that stretch; check its times.")
         created_at = session.created_at
-    if not (path.parents[1] / "study.json").is_file():
+    if not is_study(path.parents[1]):
         redact_audio(path, *span)
         return "Redacted in this file. It is not in a study, so no copy of it was looked for."
     study = Study(path.parents[1])

@@ -7,6 +7,8 @@ from study.errors import StresslabError
 from study.folder import Study
 from workflows.eligibility import Eligible, eligible_sessions
 
+OLDEST_AGE = 89  # anyone older is rare enough to be recognised by it
+
 
 @dataclass(frozen=True)
 class Included:

@@ -12,13 +12,13 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
-import platformdirs
 from numpy.lib.stride_tricks import sliding_window_view
 from pydantic import BaseModel
 
 from processing.networks import load_network
 from processing.reasons import VoiceUnavailableError
 from study.documents import read_document
+from study.preferences import data_folder
 from study.signals import Floats, Samples
 
 _FFT, _PICTURE_PX = 512, 224
@@ -95,7 +95,7 @@ class Weights(BaseModel):
 
 
 def note_file(network: str) -> Path:
-    return platformdirs.user_data_path("stresslab", appauthor=False) / f"networks/{network}.json"
+    return data_folder() / f"networks/{network}.json"
 
 
 def installed(network: str) -> Weights:

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import signal
 
 from processing.speech import RATE_HZ
-from study.audio import Audio, resampled
+from study.audio import Audio
 from study.signals import Mask, Samples
 
 _HIGH_PASS = signal.butter(4, 50, "highpass", fs=RATE_HZ, output="sos")
@@ -41,9 +41,8 @@ def prepared(parts: Sequence[Audio]) -> Iterator[Seconds]:
 
 
 def _filtered(audio: Audio) -> Iterator[Samples]:
-    mixed = (block.mean(axis=1) for block in audio.blocks())
     state, waiting = None, np.empty(0, np.float32)
-    for block in filter(len, resampled(mixed, audio.rate_hz, RATE_HZ)):
+    for block in filter(len, audio.mono(RATE_HZ)):
         if state is None:  # or a microphone's offset would start it with a click
             state = signal.sosfilt_zi(_HIGH_PASS) * block[0]
         passed, state = signal.sosfilt(_HIGH_PASS, block, zi=state)

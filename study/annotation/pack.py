@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Annotated
 
 import numpy as np
-import platformdirs
 import soundfile
 from pydantic import BaseModel, Field, FiniteFloat, TypeAdapter, ValidationError
 
@@ -24,6 +23,7 @@ from study.annotation.sealed import (
 from study.annotation.trace import Trace
 from study.annotation.track_files import Clip
 from study.errors import StresslabError
+from study.preferences import data_folder
 
 PACK_SUFFIX = ".pack"
 RATINGS_SUFFIX = ".ratings"
@@ -74,7 +74,7 @@ def write_pack(
 
 def local_ratings_folder() -> Path:
     """Ratings are kept in the app's own folder, so the pack may be moved, or be read-only."""
-    return platformdirs.user_data_path("stresslab", appauthor=False) / "ratings"
+    return data_folder() / "ratings"
 
 
 def find_pack(path: Path) -> Sealed:

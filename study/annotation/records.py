@@ -71,7 +71,6 @@ class Brief(BaseModel):
 
 
 class Plan(BaseModel):
-    id: str = Field(default_factory=new_id)
     brief: Brief = Brief()
     ratings_per_turn: Annotated[int, Field(ge=1, le=50)] = 3
     typical_lag_s: Annotated[float, Field(ge=0, le=3)] = 0.8

@@ -7,7 +7,7 @@ from typing import Any
 
 from study.formats.bids_layout import VISIT_NOTES, SessionFacts
 from study.formats.source import AUDIO
-from study.progress import Progress, part_of
+from study.progress import Progress, nth_part, part_of
 from study.session.corrected import CorrectedSession
 from workflows.export import log_tables as log
 from workflows.export.answer_tables import ANSWERS, DIAL, answer_rows, dial_rows
@@ -87,7 +87,7 @@ def _write_visit(visit: Visit, root: Path, progress: Progress) -> tuple[Row, dic
         labels = plain_labels([*taken, *(label for label, _ in streams.values())])[len(taken) :]
         for done, (stored, outside) in enumerate(streams.items()):
             writer = SignalWriter(session, stored, outside, labels[done])
-            within = part_of(progress, done / (len(labels) + 1), (done + 1) / (len(labels) + 1))
+            within = nth_part(progress, done, len(labels) + 1)
             if outside[1].channel == AUDIO:
                 files += writer.write_sounds(root / "sourcedata" / place / name, within)
             else:

@@ -17,7 +17,7 @@ import edfio
 import numpy as np
 
 from study.formats.source import OTHER, unique
-from study.progress import Progress, part_of
+from study.progress import Progress, nth_part, part_of
 from study.session.corrected import CorrectedSession
 from study.signals import SIMULATED, Floats, Mask, Signal, Span, Stream
 from workflows.export.log_tables import event_rows, rating_rows
@@ -55,7 +55,7 @@ def _write_visit(visit: Visit, folder: Path, progress: Progress) -> bool:
                 rate_hz, (label, stream) = Fraction(size, record_s), outside[name]
                 count = int((end_s - start_s) * rate_hz)
                 signals += (axes := _blank_signals(label, stream, found, rate_hz, count))
-                share = part_of(within, done / len(sizes), (done + 1) / len(sizes))
+                share = nth_part(within, done, len(sizes))
                 _fill(axes, session, name, start_s, _exponent(found), share)
                 marks += [
                     (start_s + from_s, start_s + until_s, f"BAD_gap {label}")

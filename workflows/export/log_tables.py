@@ -11,8 +11,7 @@ from workflows.describe import outcome
 from workflows.deviations import deviations
 from workflows.export.tables import Column, Row, Table
 from workflows.export.visits import Visit, without_addresses
-
-OLDEST_AGE = 89  # anyone older is rare enough to be recognised by it
+from workflows.sharing import OLDEST_AGE
 
 PARTICIPANT = {"participant": Column("The participant’s code")}
 WHO = PARTICIPANT | {

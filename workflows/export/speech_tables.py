@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from processing.features.embeddings import EMBEDDERS, installed, installed_networks
 from processing.reasons import VoiceUnavailableError
-from study.progress import Progress, part_of
+from study.progress import Progress, nth_part
 from workflows.export import glossary
 from workflows.export.figure_tables import feature_rows
 from workflows.export.log_tables import WHICH_STEP, WHO
@@ -108,7 +108,7 @@ def _write_parts(
         for done, (set_name, table) in enumerate(tables.items()):
             if "audio" in session.streams():
                 parts[table.name] = path = folder / f"{visit.stem} {table.name}{suffix}"
-                within = part_of(progress, done / len(tables), (done + 1) / len(tables))
+                within = nth_part(progress, done, len(tables))
                 with writing(path, table) as add:
                     add(feature_rows(visit, session, set_name, within))
     return parts

@@ -10,7 +10,7 @@ import soundfile
 
 from study.events import EXCLUDED
 from study.formats.source import AUDIO, unique
-from study.progress import Progress, part_of
+from study.progress import Progress, nth_part
 from study.session.corrected import CorrectedSession
 from study.signals import SIMULATED, Floats, Span, Stream
 from study.text import file_name
@@ -86,7 +86,7 @@ def _write_visit(visit: Visit, folder: Path, progress: Progress) -> list[Row]:
         for done, (name, _, part) in enumerate(sounds):
             if not (found := survey(blocks(session, name, part.span))).count:
                 continue
-            within = part_of(progress, done / len(sounds), (done + 1) / len(sounds))
+            within = nth_part(progress, done, len(sounds))
             signals = blocks(session, name, part.span, within)
             placed = on_rows(signals, found.first_s, found.rate_hz, on_grid=found.on_grid)
             file = f"sub-{visit.person.code}/{stems[done]}{SIMULATED * visit.simulated}.wav"

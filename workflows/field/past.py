@@ -10,7 +10,7 @@ from statistics import fmean
 from study.errors import StresslabError
 from study.events import Step
 from study.folder import Study
-from study.progress import Progress, part_of, watched
+from study.progress import Progress, nth_part, watched
 from study.scores import Score
 from study.session.corrected import CorrectedSession
 from study.session.reader import Session
@@ -63,7 +63,7 @@ def curves_of(paths: Sequence[Path], progress: Progress, *, with_scores: bool) -
         with CorrectedSession(path) as session:
             scores = session.scores()
             if with_scores and not session.is_as_recorded:
-                within = part_of(progress, done / len(paths), (done + 1) / len(paths))
+                within = nth_part(progress, done, len(paths))
                 (figures,) = figures_of([path], within)
                 scores = figures.scores
             facts = session.header.participant, session.created_at, session.end_s()

@@ -8,7 +8,7 @@ from pathlib import Path
 from study.erasure.receipts import receipts_in
 from study.errors import StresslabError
 from study.exchange import ANNOTATION_SUFFIXES
-from study.folder import participant_files
+from study.folder import is_study, participant_files
 from study.formats import group_recordings, open_source
 from study.formats.source import (
     OTHER,
@@ -150,7 +150,7 @@ def _group(
         named = [own[0].file for own in read_phases(paths[0], rating_ends).values()]
         paths = [*paths, *(file for file in named if file.exists())]
     groups, others = group_recordings(paths)
-    if (study_folder / "study.json").is_file():  # it may lie in the folder that is imported
+    if is_study(study_folder):  # it may lie in the folder that is imported
         own = (study_folder / "annotation").resolve()
         groups = [files for files in groups if not files[0].resolve().is_relative_to(own)]
     return groups, others

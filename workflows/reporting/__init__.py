@@ -7,7 +7,7 @@ from pathlib import Path
 from study.copying import replacing
 from study.documents import cannot_write, saving_in
 from study.errors import StresslabError
-from study.folder import Study
+from study.folder import Study, is_study
 from study.handouts import note_handout
 from study.progress import Progress, part_of, unwatched
 from study.session.schema import SUFFIX
@@ -33,7 +33,7 @@ def write_report(
     with saving_in(out.parent), replacing(out) as draft:
         draft.write_text(page, "utf-8", "replace")
         folder = source if source.is_dir() else source.resolve().parent.parent
-        if (folder / "study.json").is_file():
+        if is_study(folder):
             note_handout(folder, "report", out, people)
     return notes
 

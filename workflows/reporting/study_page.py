@@ -19,10 +19,9 @@ from workflows.pages import Block, Heading, Plot, Styled, Table, without_empty_c
 from workflows.reporting import plots
 from workflows.reporting.conduct import Conduct, conduct_of, without_address
 from workflows.reporting.methods import methods
-from workflows.sharing import Included, shareable
+from workflows.sharing import OLDEST_AGE, Included, shareable
 from workflows.wording import counted, listed
 
-_OLDEST = 89  # an age above it could identify someone
 _TASKS_IN_A_PLOT = 18  # as many as fit on a sheet of paper
 _DESCRIBED: dict[str, Measure] = {
     "Rated stress": lambda step, _: step.ratings.get("stress"),
@@ -120,7 +119,7 @@ def _sample(sample: Sample, included: Included) -> Iterator[Block]:
 
 def _description(people: Sequence[Participant]) -> list[str]:
     parts = []
-    if ages := [min(person.age, _OLDEST) for person in people if person.age is not None]:
+    if ages := [min(person.age, OLDEST_AGE) for person in people if person.age is not None]:
         spread = f", SD {stdev(ages):.1f}, range {min(ages)}–{max(ages)}" if ages[1:] else ""
         known = f", known for {len(ages)}" * (len(ages) < len(people))
         parts.append(f"mean age {fmean(ages):.1f} years{spread}{known}")

@@ -13,7 +13,7 @@ from processing.features.body import SUPPORTED
 from processing.features.voice import utterance_names
 from processing.speech import RATE_HZ
 from processing.voice_scoring import baseline_of, measured
-from study.audio import open_audio_file, resampled
+from study.audio import open_audio_file
 from study.errors import StresslabError
 from study.formats import AUDIO_SUFFIXES, open_recording
 from study.labels import AROUSAL, SELF_REPORT, STRESS, LabelsTable
@@ -62,8 +62,7 @@ def clip_sound(path: Path) -> Samples:
     audio = open_audio_file(path)
     if audio.length_s > 120:
         raise StresslabError(f"{path} is too long for one utterance; give its start_s and end_s.")
-    mixed = (block.mean(axis=1) for block in audio.blocks())
-    return np.concatenate(list(resampled(mixed, audio.rate_hz, RATE_HZ)))
+    return np.concatenate(list(audio.mono(RATE_HZ)))
 
 
 def split_baseline(clips: Sequence[Row]) -> tuple[list[Row], list[Row]]:

@@ -9,6 +9,7 @@ from processing.features.embeddings import EMBEDDERS, Weights, installed
 from processing.learning import methods
 from processing.networks import require_torch
 from study.errors import StresslabError
+from study.folder import is_study
 
 MODALITIES = ("heart", "breathing", "pulse", "eda", "temperature", "motion")
 CHOICES = {
@@ -71,7 +72,7 @@ class Options(BaseModel):
             require_torch("Training a network")
         if self.label and self.voice_labels == "annotations":
             raise StresslabError("An answer labels the voice too; leave out annotators’ ratings.")
-        if self.label and not (self.source / "study.json").is_file():
+        if self.label and not is_study(self.source):
             raise StresslabError(
                 f"{self.source} is not a study, so it has no answers; give a study, or name a"
                 " column of the table with --label-column."

@@ -7,7 +7,7 @@ from processing.model_set import MODEL_SUFFIX
 from study.copying import replacing
 from study.documents import saving_in, write_document
 from study.errors import StresslabError
-from study.folder import Study, check_disk
+from study.folder import Study, check_disk, is_study
 from study.handouts import note_handout
 from study.progress import Progress, part_of
 from workflows.models import report_of, unused_model_file
@@ -24,7 +24,7 @@ def train_and_save(options: Options, progress: Progress) -> tuple[str, list[Path
     training = train(options, part_of(progress, 0, 0.95))
     page = as_html("Stresslab model report", blocks := list(report.blocks(training)))
     model = training.model() if options.shuffle is None else None
-    if (options.source / "study.json").is_file():
+    if is_study(options.source):
         _note_whose(Study(options.source), training, model, model_file)
     with saving_in(model_file.parent), replacing(report_of(model_file)) as draft:
         draft.write_text(page, "utf-8")
@@ -54,6 +54,6 @@ def _destination(options: Options) -> Path:
         raise StresslabError(
             f"{out} is a file; give a folder, or a name that ends in {MODEL_SUFFIX}."
         )
-    if (source / "study.json").is_file():
+    if is_study(source):
         return unused_model_file(out or Study(source).models_folder)
     return unused_model_file(out or Path(), source.name if source.is_dir() else source.parent.name)

@@ -8,7 +8,7 @@ from processing.features import body, voice
 from processing.learning.examples import Examples
 from processing.learning.model import STRESS, TrainedModel
 from study.errors import StresslabError
-from study.folder import Study
+from study.folder import Study, is_study
 from study.progress import Progress, part_of, unwatched
 from workflows.eligibility import eligible_sessions
 from workflows.parallel import in_parallel
@@ -137,7 +137,7 @@ def _gather(options: Options, progress: Progress) -> _Gathered:
 
     source = options.source
     wanted = Wanted(options.baseline_s, options.uses_networks, options.embedding())
-    if (source / "study.json").is_file():
+    if is_study(source):
         study, rehearsals = Study(source), options.rehearsals
         eligible = eligible_sessions(study, "training", rehearsals=rehearsals)
         try:

@@ -5,7 +5,6 @@ import ssl
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-import platformdirs
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
@@ -13,6 +12,7 @@ from cryptography.x509.oid import ExtendedKeyUsageOID, NameOID
 
 from study.copying import replacing
 from study.errors import StresslabError
+from study.preferences import data_folder
 
 _LIFE = timedelta(days=390)  # phones refuse one that lasts much longer
 _PEM = serialization.Encoding.PEM
@@ -20,7 +20,7 @@ _PEM = serialization.Encoding.PEM
 
 def self_signed(address: str) -> tuple[Path, Path]:
     """The certificate and its key. They are kept, so that a phone is warned only once."""
-    folder = platformdirs.user_data_path("stresslab", appauthor=False) / "certificates"
+    folder = data_folder() / "certificates"
     certificate, key = folder / f"{address}.pem", folder / f"{address}.key"
     soon = datetime.now(UTC) + timedelta(days=7)
     if not (key.exists() and certificate.exists()) or _read(certificate).not_valid_after_utc < soon:
