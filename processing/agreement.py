@@ -73,9 +73,8 @@ def _one_way_iccs(counts: Indices, means: Floats, within: Floats) -> tuple[Inter
     between, inside = np.maximum(mean_squares, 1e-15 * mean_squares.max())
     spread = 1, 1 / fdtri(between_df, within_df, 0.975), fdtri(within_df, between_df, 0.975)
     ratios = between / inside * np.array(spread)
-    return Interval(*((ratios - 1) / (ratios + k - 1)).tolist()), Interval(
-        *(1 - 1 / ratios).tolist()
-    )
+    of_one, of_the_mean = (ratios - 1) / (ratios + k - 1), 1 - 1 / ratios
+    return Interval(*of_one.tolist()), Interval(*of_the_mean.tolist())
 
 
 def pairwise_cccs(units: Indices, raters: Indices, values: Floats) -> tuple[Floats, Floats]:

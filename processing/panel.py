@@ -36,10 +36,8 @@ class Panel:
         )
         self.raters = list(places)
         heights, widths = np.array([turn.traces.shape for turn in turns]).T
-        self.first_frames, self.frame_counts = (
-            widths.cumsum() - widths,
-            [t.frame_count for t in turns],
-        )
+        self.first_frames = widths.cumsum() - widths
+        self.frame_counts = [t.frame_count for t in turns]
         ends = (self.first_frames + self.frame_counts).repeat(widths)
         self.in_tail = np.arange(widths.sum()) >= ends
         self.row_turns = np.arange(len(turns)).repeat(heights)

@@ -62,10 +62,8 @@ class Listener:
 
     def _close(self) -> Iterator[Utterance]:
         if self._first is not None and self._sure:
-            first, stop = (
-                self._count - len(self._hops),
-                min(self._count, self._last + _PADDING_HOPS),
-            )
+            first = self._count - len(self._hops)
+            stop = min(self._count, self._last + _PADDING_HOPS)
             start_s, end_s = (round(self._start_s + hop * speech.HOP_S, 3) for hop in (first, stop))
             yield Utterance(
                 start_s, end_s, self.heard_until_s, np.concatenate(self._hops[: stop - first])

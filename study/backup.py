@@ -190,10 +190,8 @@ def _lost_sessions(study: Study, backup: Path, report: Report) -> list[str]:
 def _back_up_session(path: Path, study: Study, backup: Path, report: Report) -> None:
     try:
         with Session(path) as session:
-            whole, copy = (
-                session.finished and not session.warnings(),
-                _place_for(session, study, backup),
-            )
+            whole = session.finished and not session.warnings()
+            copy = _place_for(session, study, backup)
     except StresslabError as error:
         report.problems.append(str(error))
         return

@@ -111,9 +111,8 @@ def deviations(session: Session, table: Coverage | None = None) -> list[Deviatio
             end_s = next(
                 end_s for start_s, end_s in stalls[event.details["stream"]] if start_s == time_s
             )
-            reason += f" for {end_s - time_s:.0f} s" + " (expected)" * bool(
-                step and step.out_of_range
-            )
+            reason += f" for {end_s - time_s:.0f} s"
+            reason += " (expected)" if step and step.out_of_range else ""
         name = event.details.get("step") or event.details.get("name") or (step and step.name)
         usable = None
         if step and step.name == name:

@@ -41,8 +41,7 @@ def redact(path: Path, span: Span) -> str:
             elif is_copy:  # one that was set aside as damaged cannot be rewritten
                 copy.unlink()
     earlier = sum(study.owner_of(path) in h.people for h in read_handouts(study.folder).entries)
-    beyond = f" Packs, and the {counted(earlier, 'earlier export')}, are not changed." * bool(
-        earlier
-    )
+    exports = counted(earlier, "earlier export")
+    beyond = f" Packs, and the {exports}, are not changed." if earlier else ""
     missed = "".join(f" The earlier backup {folder} was out of reach." for folder in unreached)
     return f"Redacted, in the turns and backups too.{beyond}{missed}"

@@ -137,10 +137,8 @@ def _analyse_voice(study: Study) -> str:
     chunks = Simulated("voice", 0).chunks_until(8, Situation(speaking=True))
     file = study.folder / "voice.flac"
     soundfile.write(file, np.concatenate([chunk.samples for chunk in chunks]), VOICE_RATE_HZ)
-    values, turns = (
-        functionals(soundfile.read(file, RATE_HZ * 4, dtype="float32")[0]),
-        find_turns(file),
-    )
+    values = functionals(soundfile.read(file, RATE_HZ * 4, dtype="float32")[0])
+    turns = find_turns(file)
     _expect(np.isfinite(values).all() and turns, "No speech was found")
     _expect(find_stimulus(study.folder, file.name, "audio").has_sound, "No clip can be played")
     return f"{len(values)} features; turns are found, and clips decode"

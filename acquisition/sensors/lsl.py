@@ -98,13 +98,7 @@ class Unjitter:
         runs = []
         for start, stop in zip(starts, [*starts[1:], len(stamps_s)], strict=True):
             self._counted_s += (stop - start) * self._period_s + steps_s[start] * broken[start]
-            runs.append(
-                (
-                    slice(start, stop),
-                    round(self._counted_s * 1e9),
-                    bool(reset[start]),
-                )
-            )
+            runs.append((slice(start, stop), round(self._counted_s * 1e9), bool(reset[start])))
         return runs
 
 

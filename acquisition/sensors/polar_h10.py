@@ -45,11 +45,9 @@ class PolarH10(BleSensor):
 
     async def start_streams(self, client: BleakClient, port: Port) -> None:
         if client.services.get_characteristic(_DATA) is None:
-            self.channels, self.steadiness, self.decoder = (
-                ("rr", "hr"),
-                BEATS,
-                HeartRateDecoder(self.name),
-            )
+            self.channels = ("rr", "hr")
+            self.steadiness = BEATS
+            self.decoder = HeartRateDecoder(self.name)
             self.remark = "beat intervals only: its firmware is too old for the ECG"
             await self.listen(client, MEASUREMENT, port)
             return

@@ -135,11 +135,9 @@ def _joined(parts: Iterable[Callable[[Intervals], Features]], intervals: Interva
 def _breathing(window: Window) -> Features:
     if not (breaths := window.breaths):
         return {}
-    depths, inhaling_s, exhaling_s = (
-        breaths.depths,
-        breaths.inhaling_s.mean(),
-        breaths.exhaling_s.mean(),
-    )
+    depths = breaths.depths
+    inhaling_s = breaths.inhaling_s.mean()
+    exhaling_s = breaths.exhaling_s.mean()
     found = {
         "rate_per_min": breaths.per_min,
         "depth_mean": depths.mean(),
@@ -165,10 +163,8 @@ def _of(
 _SPREAD = """mean_ms sd_ms cv median_ms mad_ms mcv iqr_ms p20_ms p80_ms min_ms max_ms rmssd_ms
 sdsd_ms cvsd"""
 _POINCARE = "sd1_ms sd2_ms sd1_sd2"
-_hrv, _rrv = (
-    partial(Group, "heart", "hrv", _BEATS),
-    partial(Group, "breathing", "rrv", ("resp",)),
-)
+_hrv = partial(Group, "heart", "hrv", _BEATS)
+_rrv = partial(Group, "breathing", "rrv", ("resp",))
 _VEST = (
     Group("heart", "hr", (*_BEATS, "hr"), _heart_rate, "mean_bpm sd_bpm p5_bpm p95_bpm"),
     _hrv(

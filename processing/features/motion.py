@@ -21,10 +21,8 @@ def motion_features(signal: Signal) -> Features:
     if channel == "quat":
         if len(axes) < 4:
             return {}
-        values, axes = (
-            _angles_deg(*(values[axes.index(axis)] for axis in "wxyz")),
-            tuple(AXES[channel]),
-        )
+        values = _angles_deg(*(values[axes.index(axis)] for axis in "wxyz"))
+        axes = tuple(AXES[channel])
     elif channel == "acc":
         values = in_g(signal).T
     values = np.ascontiguousarray(values)

@@ -22,11 +22,9 @@ def spread(intervals: Intervals) -> Features:
     if len(lengths_ms) < 2:
         return {}
     least, p20, p25, median, p75, p80, most = percentiles(lengths_ms, 0, 20, 25, 50, 75, 80, 100)
-    mean, sd, mad = (
-        lengths_ms.mean(),
-        lengths_ms.std(ddof=1),
-        1.4826 * percentiles(np.abs(lengths_ms - median), 50)[0],
-    )
+    mean = lengths_ms.mean()
+    sd = lengths_ms.std(ddof=1)
+    mad = 1.4826 * percentiles(np.abs(lengths_ms - median), 50)[0]
     found = {"mean_ms": mean, "sd_ms": sd, "cv": sd / mean, "median_ms": median, "mad_ms": mad}
     found |= {"mcv": mad / median, "iqr_ms": p75 - p25, "p20_ms": p20, "p80_ms": p80}
     found |= {"min_ms": least, "max_ms": most}

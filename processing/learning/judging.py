@@ -53,10 +53,8 @@ def judge(examples: Examples, predictions: Floats, constants: Floats) -> Verdict
     def errors_of(values: Floats) -> Floats:
         return means(places, (values - examples.labels) ** 2, examples.weights)
 
-    errors, to_beat = (
-        errors_of(np.where(np.isnan(predictions), constants, predictions)),
-        errors_of(constants),
-    )
+    errors = errors_of(np.where(np.isnan(predictions), constants, predictions))
+    to_beat = errors_of(constants)
     gain, error = _interval(to_beat - errors), _interval(errors)
     return Verdict(
         predictions,

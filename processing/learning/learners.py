@@ -89,9 +89,8 @@ def forest(rows: Floats, examples: Examples, *, bagging: bool = False) -> Trees:
 def boosted_trees(rows: Floats, examples: Examples) -> Trees:
     booster, mean = booster_for(rows, examples)
     tables = []
-    for tree in json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"][
-        "trees"
-    ]:
+    model = json.loads(booster.save_raw("json"))["learner"]["gradient_booster"]["model"]
+    for tree in model["trees"]:
         # One list holds both the leaves' values and the thresholds, which are strict.
         conditions = np.array(tree["split_conditions"], np.float32)
         thresholds = np.nextafter(conditions, np.float32(-np.inf))

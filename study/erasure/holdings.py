@@ -58,9 +58,8 @@ class Holdings:
         handouts = read_handouts(self.study.folder)
         for handout in handouts.entries:
             handout.people = [code for code in handout.people if code != self.code]
-            if not handout.people or handout.path.name != without_code(
-                handout.path.name, self.code
-            ):
+            is_named_for_them = handout.path.name != without_code(handout.path.name, self.code)
+            if is_named_for_them or not handout.people:
                 handout.path = Path(without_code(str(handout.path), self.code))
         handouts.entries = [handout for handout in handouts.entries if handout.people]
         write_document(self.study.folder / HANDOUTS_FILE, handouts)

@@ -74,10 +74,8 @@ def _table(path: Path, sidecar: SignalSidecar) -> Iterator[tuple[Floats, Floats]
                 if not regular:
                     times_s, values = table[:, 0], table[:, 1:]
                 else:
-                    times_s, values = (
-                        grid_s + table[:, -1] if has_offsets else grid_s,
-                        table[:, :width],
-                    )
+                    times_s = grid_s + table[:, -1] if has_offsets else grid_s
+                    values = table[:, :width]
                 present = np.isfinite(table).all(axis=1)
                 yield times_s[present], values[present]
     except (pa.ArrowException, OSError) as error:

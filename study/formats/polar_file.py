@@ -141,10 +141,8 @@ class _SensorClock:
 
     def placed(self, sensor_s: Floats, phone_s: Floats) -> Floats:
         last = self._last or (sensor_s[0], phone_s[0], phone_s[0])
-        steps_s, phone_steps_s = (
-            np.diff(sensor_s, prepend=last[0]),
-            np.diff(phone_s, prepend=last[1]),
-        )
+        steps_s = np.diff(sensor_s, prepend=last[0])
+        phone_steps_s = np.diff(phone_s, prepend=last[1])
         leapt = (steps_s > 1) & (np.abs(steps_s - phone_steps_s) > _MOST_LATENESS_S)
         steps_s = np.where((steps_s < 0) | leapt, phone_steps_s.clip(1e-3), steps_s)
         times_s = last[2] + np.cumsum(steps_s)

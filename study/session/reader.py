@@ -167,17 +167,11 @@ class Session(Recording):
         if stored.stream.rate_hz is None:
             return min(end_s - start_s, float(self.read(name, start_s, end_s).values.sum()) / 1000)
         from_s, until_s = map(self._fit(stored).to_live, (start_s, end_s))
+        period_s = stored.stream.period_s
         covered_s: float = self._value(
             "SELECT total(max(0, min(last_s + ?, ?) - max(first_s, ?))) FROM chunks"
             " WHERE stream = ? AND first_s >= ? AND first_s < ?",
-            *(
-                stored.stream.period_s,
-                until_s,
-                from_s,
-                stored.id,
-                from_s - LONGEST_CHUNK_S,
-                until_s,
-            ),
+            *(period_s, until_s, from_s, stored.id, from_s - LONGEST_CHUNK_S, until_s),
         )
         return min(end_s - start_s, covered_s)
 

@@ -40,9 +40,7 @@ def salvage(path: Path, file_header: bytes) -> sqlite3.Connection:
         # Half a page would be read as if the rest were zeros.
         os.truncate(copy, (size := copy.stat().st_size) - size % _page_bytes(file_header))
         with closing(sqlite3.connect(copy)) as damaged:
-            damaged.execute(
-                "PRAGMA writable_schema = ON"
-            )  # or SQLite refuses a short file outright
+            damaged.execute("PRAGMA writable_schema = ON")  # or SQLite refuses a short file
             for pragma in ("application_id", "user_version"):
                 value = damaged.execute(f"PRAGMA {pragma}").fetchone()[0]
                 rescued.execute(f"PRAGMA {pragma} = {value}")

@@ -62,10 +62,8 @@ def ask_for_another_rating(project: Project, turn_ids: set[str]) -> str:
     """From someone who has not rated the turn, at the end of their list."""
     jobs, chance = project.jobs(), random.Random()
     given = Counter(job.turn for job in jobs if not job.repeat)
-    wanted, active = (
-        project.plan().ratings_per_turn,
-        [a.id for a in project.annotators() if a.active],
-    )
+    wanted = project.plan().ratings_per_turn
+    active = [a.id for a in project.annotators() if a.active]
     turns = [
         turn._replace(extra_ratings=given[turn.id] + 1 - wanted)
         for turn in _ratable(project, project.turns())

@@ -152,11 +152,9 @@ def _rated(turn: Turn, ratings: dict[str, Rating]) -> RatedTurn | None:
 
 
 def _doubt(result: TurnResult, scale: Scale) -> str:
-    ratings, rated, merged = (
-        [*result.ratings.values(), *result.repeats.values()],
-        result.rated,
-        result.merged,
-    )
+    ratings = [*result.ratings.values(), *result.repeats.values()]
+    rated = result.rated
+    merged = result.merged
     if flags := sorted({rating.flag for rating in ratings} - {""}):
         return f"Flagged: {', '.join(flags).lower()}"
     if result.awaited or not (rated and merged):
@@ -205,6 +203,5 @@ def _consistency(pairs: Sequence[RatedTurn]) -> tuple[float | None, float | None
     if not pairs:
         return None, None
     first, second = np.hstack([pair.traces[:, : pair.frame_count] for pair in pairs])
-    return float(np.ptp(Panel(pairs).row_scores.reshape(-1, 2), axis=1).mean()), concordance(
-        first, second
-    )
+    distances = np.ptp(Panel(pairs).row_scores.reshape(-1, 2), axis=1)
+    return float(distances.mean()), concordance(first, second)

@@ -63,10 +63,8 @@ def survey(signals: Iterable[Signal]) -> Survey:
         if not found.count:
             found.first_s = float(times_s[0])
         found.count, found.last_s = found.count + len(signal), float(times_s[-1])
-        found.low, found.high = (
-            min(found.low, float(values.min())),
-            max(found.high, float(values.max())),
-        )
+        found.low = min(found.low, float(values.min()))
+        found.high = max(found.high, float(values.max()))
         counts = np.rint(values / stream.scale)
         found.whole_counts &= np.array_equal(counts * stream.scale, values)
         found.whole_counts &= bool(np.abs(counts).max() < 2**31)

@@ -54,10 +54,8 @@ def write_sound(path: Path, stream: Stream, found: Survey, frames: Iterable[Floa
     """In 16 bits where that loses nothing, and else as it is. Returns the number of frames."""
     as_stored = stream.scale == 1 / _FULL_SCALE and found.fits_16_bits(stream)
     floating = ("FLOAT", 4) if found.single_precision else ("DOUBLE", 8)
-    (subtype, sample_bytes), channels = (
-        ("PCM_16", 2) if as_stored else floating,
-        len(stream.axes) or 1,
-    )
+    subtype, sample_bytes = ("PCM_16", 2) if as_stored else floating
+    channels = len(stream.axes) or 1
     size = (found.last_s - found.first_s) * found.rate_hz * channels * sample_bytes
     kind = "WAV" if size < _LARGEST_WAV_BYTES else "RF64"
     rate_hz = round(stream.rate_hz or 0)

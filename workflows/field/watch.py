@@ -146,9 +146,8 @@ class Watch:
         except StresslabError as error:
             self.link_problem = f"The link is down. {error}"
         else:
-            self.link_problem = "The link cannot start; run stresslab doctor." * (
-                self.server.failures > 2
-            )
+            is_broken = self.server.failures > 2
+            self.link_problem = "The link cannot start; run stresslab doctor." if is_broken else ""
             self.server.start()
 
 

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from study.copying import replacing
-from study.documents import cannot_write, saving_in
+from study.documents import saving_in
 from study.errors import StresslabError
 from study.folder import Study, is_study
 from study.handouts import note_handout

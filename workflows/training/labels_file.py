@@ -73,10 +73,8 @@ def split_baseline(clips: Sequence[Row]) -> tuple[list[Row], list[Row]]:
 
 def _from_clips(clips: Sequence[Row], wanted: Wanted) -> Found:
     resting, others = split_baseline(clips)
-    baseline, found = (
-        baseline_of([measured(clip_sound(path), wanted.embedding) for path, _ in resting]),
-        Found(),
-    )
+    baseline = baseline_of([measured(clip_sound(path), wanted.embedding) for path, _ in resting])
+    found = Found()
     for path, phase in others:
         values = measured(clip_sound(path), wanted.embedding)[0]
         values = (

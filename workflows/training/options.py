@@ -56,10 +56,8 @@ class Options(BaseModel):
         asked = [(name, getattr(self, name), known) for name, known in CHOICES.items()]
         for name, value, known in asked + [("modality", m, MODALITIES) for m in self.modalities]:
             if value not in known:
-                what, choices = (
-                    name.replace("_", " ").replace("features", "feature set"),
-                    ", ".join(filter(None, known)),
-                )
+                what = name.replace("_", " ").replace("features", "feature set")
+                choices = ", ".join(filter(None, known))
                 raise StresslabError(f'"{value}" is no {what}; choose from {choices}.')
         if self.selection and self.learner == methods.DEFAULT:
             raise StresslabError("The default chooses its own features; name a learner as well.")

@@ -80,9 +80,8 @@ def resting_in(recording: Recording, baseline: Span, wanted: Wanted) -> Resting:
         voice = VoiceScorer(recording, baseline, wanted.embedding).baseline_at(
             baseline[1], baseline[1] + 2
         )
-    return _in_place(
-        mean_features(recording, Rest((baseline,)), names) if names else None, names
-    ), voice
+    bodily = mean_features(recording, Rest((baseline,)), names) if names else None
+    return _in_place(bodily, names), voice
 
 
 def examples_in(
@@ -96,11 +95,9 @@ def examples_in(
         notes=[*recording.warnings(), *unusable_signals(recording)],
         simulated="simulated" in recording.origins(),
     )
-    names, bodily, vocal = (
-        body.names_for(recording.streams()),
-        BodyScorer(recording),
-        VoiceScorer(recording, None, wanted.embedding),
-    )
+    names = body.names_for(recording.streams())
+    bodily = BodyScorer(recording)
+    vocal = VoiceScorer(recording, None, wanted.embedding)
     for phase in phases:
         example = partial(phase.example, recording.path)
         for end_s, length_s in _windows(phase) if names else ():

@@ -74,9 +74,9 @@ def train(options: Options, progress: Progress = unwatched) -> Training:
         target,
         notes=found.notes + annotated.notes,
     )
-    parts, voice_names = (
-        training.parts,
-        voice.utterance_names(options.embedding()) if found.voice or annotated.voice else [],
+    parts = training.parts
+    voice_names = (
+        voice.utterance_names(options.embedding()) if found.voice or annotated.voice else []
     )
     windows, utterances, turns = (
         Examples.of(names, rows, balanced=bool(target and target.chosen))
