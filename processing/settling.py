@@ -13,8 +13,9 @@ import numpy as np
 
 from processing.breathing import find_breaths
 from processing.heart import measure_heart
+from processing.units import in_celsius, in_microsiemens
 from study.recording import Recording
-from study.signals import Floats
+from study.signals import Floats, Signal
 
 CHECK_EVERY_S = 10.0
 STEADY_WINDOWS = 5
@@ -40,11 +41,20 @@ class _Sign:
     tolerances: Callable[[float], tuple[float, float]]
 
 
-def _levels(channel: str, least: float, recording: Recording, end_s: float) -> Floats:
+def _levels(signal: Signal | None, least: float) -> Floats:
     """A sensor that is off the skin is very steady, and must not count."""
-    signal = recording.read(channel, end_s - CHECK_EVERY_S, end_s)
+    if not signal:
+        return np.empty(0)
     enough = len(signal) * signal.stream.period_s >= CHECK_EVERY_S / 2 or not signal.stream.rate_hz
-    return signal.values if len(signal) and enough and signal.values.min() > least else np.empty(0)
+    return signal.values if enough and signal.values.min() > least else np.empty(0)
+
+
+def _conductances_us(recording: Recording, end_s: float) -> Floats:
+    return _levels(in_microsiemens(recording.read("eda", end_s - CHECK_EVERY_S, end_s)), 0.03)
+
+
+def _temperatures_c(recording: Recording, end_s: float) -> Floats:
+    return _levels(in_celsius(recording.read("temp", end_s - CHECK_EVERY_S, end_s)), 25)
 
 
 def _heart_rates(recording: Recording, end_s: float) -> Floats:
@@ -56,7 +66,7 @@ def _heart_rates(recording: Recording, end_s: float) -> Floats:
 
 
 def _device_rates(recording: Recording, end_s: float) -> Floats:
-    return _levels("hr", 30, recording, end_s)
+    return _levels(recording.read("hr", end_s - CHECK_EVERY_S, end_s), 30)
 
 
 def _breathing_rates(recording: Recording, end_s: float) -> Floats:
@@ -76,10 +86,8 @@ def _heart(recording: Recording) -> _Sign:
 
 # After the heart, in the order in which they are taken.
 _OTHERS = {
-    "skin conductance": _Sign(
-        ("eda",), lambda r, t: _levels("eda", 0.03, r, t), lambda us: (0.05 * us, 0.1 * us)
-    ),
-    "temperature": _Sign(("temp",), lambda r, t: _levels("temp", 25, r, t), lambda _: (0.05, 0.2)),
+    "skin conductance": _Sign(("eda",), _conductances_us, lambda us: (0.05 * us, 0.1 * us)),
+    "temperature": _Sign(("temp",), _temperatures_c, lambda _: (0.05, 0.2)),
     "breathing": _Sign(("resp",), _breathing_rates, lambda rate: (0.12 * rate, 0.25 * rate)),
 }
 

@@ -34,3 +34,17 @@ def test_it_takes_five_windows_of_the_rest_itself_and_a_gap_starts_them_again():
     assert steadiness(recording_of(signal_of("eda", gap, 4)), 0, 110).windows == {
         "skin conductance": 3
     }
+
+
+@pytest.mark.parametrize(
+    ("channel", "unit", "worn", "off_the_skin"),
+    [
+        ("eda", "S", 5e-6, 5e-9),
+        ("eda", "nS", 5000, 5),
+        ("eda", "kΩ", 200, 2e5),
+        ("temp", "°F", 91, 70),
+    ],
+)
+def test_the_skin_is_judged_alike_in_any_unit(channel, unit, worn, off_the_skin):
+    signals = (signal_of(channel, 0 * TIMES_S + level, 4, unit) for level in (worn, off_the_skin))
+    assert [steadiness(recording_of(s), 10, 100).settled for s in signals] == [True, False]
