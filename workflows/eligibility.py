@@ -28,6 +28,14 @@ def why_left_out(person: Participant, needs: Permission | None) -> str:
     return f"no consent to {needs}" if needs and needs not in person.permissions else ""
 
 
+def replayed_in(session_file: Path) -> list[Participant]:
+    """Those of its study whose recordings it replays. Their signals stay theirs."""
+    files = participant_files(session_file.resolve().parent.parent)
+    with Session(session_file) as session:
+        codes = session.header.replayed_people(files)
+    return [read_document(files[code], Participant) for code in sorted(codes)]
+
+
 def eligible_sessions(study: Study, needs: Permission | None, *, rehearsals: bool) -> Eligible:
     """A rehearsal counts as a person of its own. A replay needs its source's consent too."""
     found, left_out = Eligible(), defaultdict[str, dict[str, None]](dict)

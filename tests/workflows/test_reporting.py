@@ -12,6 +12,7 @@ from study.session.corrections import RatingFix, log_correction
 from tests.sessions import saved_session
 from tests.signals import breathing_heart, intervals_of, signal_of
 from tests.studies import change_person, stressed_people, stressed_visit, work_out
+from workflows.export.exporting import export_study
 from workflows.pages import as_html, as_text
 from workflows.reporting.session_page import session_page
 from workflows.reporting.study_page import study_page
@@ -117,3 +118,17 @@ def test_the_command_writes_one_page_and_logs_it(study, stresslab, tmp_path):
     (handout,) = read_handouts(study.folder).entries
     assert (handout.path, handout.people) == (out, ["P1", "P10", "P2", "P3"])
     assert "is there already" in stresslab("report", study.folder, "--out", out).stderr
+
+
+def test_a_replay_goes_out_only_with_its_sources_consent_and_is_logged_as_theirs(study, tmp_path):
+    source = stressed_visit(study, "P01", permissions=["physiology"])
+    replay = stressed_visit(study, "P02", devices=[f"replay:{source}"])
+    with pytest.raises(StresslabError, match=r"P01 is left out of reports \(no consent to sharing"):
+        session_text(replay)
+
+    source.unlink()  # so that they can be named for the replay alone
+    in_house = Included(in_house=True)
+    assert session_page(replay, in_house, unwatched)[1] == ["P02", "P01"]
+    assert study_page(study, in_house, unwatched)[1] == ["P01", "P02"]
+    export_study(study, tmp_path / "out", "edf", in_house, jobs=1)
+    assert [handout.people for handout in read_handouts(study.folder).entries] == [["P01", "P02"]]

@@ -14,6 +14,7 @@ from study.folder import Study
 from study.handouts import note_handout
 from study.progress import CancelledError, Progress, unwatched
 from workflows.apart import run_apart
+from workflows.eligibility import replayed_in
 from workflows.export.formats import format_named
 from workflows.export.visits import Job, Visit, visits_of
 from workflows.sharing import Included, shareable
@@ -62,7 +63,8 @@ def export_study(
                     " choose another format."
                 )
             people = {visit.person.code for visit in written}
-            note_handout(study.folder, f"{chosen.title} export", folder, people)
+            replayed = {source.code for visit in written for source in replayed_in(visit.path)}
+            note_handout(study.folder, f"{chosen.title} export", folder, people | replayed)
     except OSError as error:
         raise cannot_write(folder, error) from error
     except CancelledError as error:

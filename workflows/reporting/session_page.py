@@ -7,6 +7,7 @@ from pathlib import Path
 
 from study.answers import answers_of
 from study.errors import StresslabError
+from study.participant import Participant
 from study.progress import Progress
 from study.session.corrected import CorrectedSession
 from study.session.corrections import (
@@ -22,7 +23,7 @@ from workflows.analysis.session_figures import session_figures
 from workflows.analysis.wording import SIMULATED, number, percent
 from workflows.describe import outcome
 from workflows.deviations import ENOUGH_COVERAGE, deviations
-from workflows.eligibility import why_left_out
+from workflows.eligibility import replayed_in, why_left_out
 from workflows.pages import Block, Heading, Plot, Styled, without_empty_columns
 from workflows.reporting import plots
 from workflows.reporting.conduct import conduct_of, without_address
@@ -46,9 +47,9 @@ def session_page(
     """The page, the people on it, and notes for the lab."""
     with CorrectedSession(path) as session:
         person, header = session.person, session.header
-        if person and (why := why_left_out(person, None if included.in_house else "sharing")):
-            advice = "ask for an in-house report" if "consent" in why else "choose another session"
-            raise StresslabError(f"{person.code} is left out of reports ({why}); {advice}.")
+        replayed = replayed_in(path)
+        for shown in filter(None, [person, *replayed]):
+            _refuse_if_left_out(shown, included)
         figures = session_figures(path, None, progress, jobs=None)
         simulated, models = not is_of_a_person(session), model_for(session)
         scored = figures.is_scored
@@ -72,7 +73,14 @@ def session_page(
         notes = session.warnings()
         if not (header.rehearsal or (person and person.consent)):
             notes.append(f"No consent is noted here for {header.participant}; check theirs.")
-        return blocks, [] if header.rehearsal else [header.participant], notes
+        own = [] if header.rehearsal else [header.participant]
+        return blocks, own + [source.code for source in replayed], notes
+
+
+def _refuse_if_left_out(person: Participant, included: Included) -> None:
+    if why := why_left_out(person, None if included.in_house else "sharing"):
+        advice = "ask for an in-house report" if "consent" in why else "choose another session"
+        raise StresslabError(f"{person.code} is left out of reports ({why}); {advice}.")
 
 
 def _about(session: CorrectedSession, included: Included) -> Iterator[Block]:

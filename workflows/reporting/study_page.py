@@ -14,6 +14,7 @@ from workflows.analysis.check import UNITS, Check, Measure, by_person, check_of,
 from workflows.analysis.records import SessionFigures
 from workflows.analysis.sample import Sample, Visit, sample_of
 from workflows.analysis.wording import number, percent
+from workflows.eligibility import replayed_in
 from workflows.enrolment import Enrolment, enrolment
 from workflows.pages import Block, Heading, Plot, Styled, Table, without_empty_columns
 from workflows.reporting import plots
@@ -80,6 +81,7 @@ def study_page(
         ),
     ]
     on_the_page = {person.code for person in sample.people} & set(study.codes())
+    on_the_page |= {source.code for visit in sample.visits for source in replayed_in(visit.path)}
     return blocks, sorted(on_the_page), eligible.notes
 
 
