@@ -6,7 +6,8 @@ from study.formats.channels import spelled
 from study.signals import Signal
 
 LOWEST_PULSE_HZ = 15
-_TO_MICROSIEMENS = {"µS": 1.0, "": 1.0, "nS": 1e-3, "mS": 1e3, "S": 1e6}
+# In lower case, as a heading's unit may come: no conductance is in seconds.
+_TO_MICROSIEMENS = {"µs": 1.0, "": 1.0, "ns": 1e-3, "ms": 1e3, "s": 1e6}
 _MICROMHO = "umho", "µmho", "μmho", "micromho"
 _FROM_OHMS = {"ohm": 1e6, "kohm": 1e3, "mohm": 1.0}
 _LEAST_US, _MOST_US = 0.001, 200
@@ -16,7 +17,7 @@ def in_microsiemens(eda: Signal) -> Signal | None:
     """None if its unit is no conductance or resistance, as raw counts and volts are not."""
     unit = eda.stream.unit.strip()
     word = unit.lower().replace("ω", "ohm").removesuffix("s")
-    if (factor := _TO_MICROSIEMENS.get(unit, _TO_MICROSIEMENS.get(spelled(unit)))) is not None:
+    if (factor := _TO_MICROSIEMENS.get(spelled(unit).lower())) is not None:
         values = factor * eda.values
     elif word in _MICROMHO:
         values = eda.values

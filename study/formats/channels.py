@@ -33,6 +33,7 @@ _UNITS = (
 )
 _SPELLING = {word.casefold(): u.split()[0] for u in _UNITS.split(",") for word in u.split()}
 
+_SIEMENS = "S", "mS"  # only their capital tells them from seconds
 STANDARD_CHANNELS = tuple(_WORDS)
 CHANNELS = tuple(
     name for c in _WORDS for name in ([f"{c}_{axis}" for axis in AXES[c]] if c in AXES else [c])
@@ -40,7 +41,8 @@ CHANNELS = tuple(
 
 
 def spelled(unit: str) -> str:
-    return _SPELLING.get(unit.strip().casefold(), unit.strip())
+    unit = unit.strip()
+    return unit if unit in _SIEMENS else _SPELLING.get(unit.casefold(), unit)
 
 
 @dataclass(frozen=True)

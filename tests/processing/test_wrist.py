@@ -14,7 +14,9 @@ from processing.model_set import load_models
 from processing.pulse import Pulse
 from processing.scoring import Scorer
 from processing.skin import conductance_of
+from processing.units import in_microsiemens
 from processing.vitals import vitals_at
+from study.formats import open_recording
 from study.recording import LoadedRecording
 from study.signals import Signal, Stream
 from tests.signals import breathing_heart, intervals_of
@@ -211,3 +213,12 @@ def test_what_cannot_be_used_is_named(shared):
     cut = LoadedRecording(None, {"eda": late.read("eda", 0, 200)})
     assert not any(score.stress for score in score_recording(cut, tell=said.append))
     assert "name a later rest with --baseline" in said[0]
+
+
+@pytest.mark.parametrize(
+    ("heading", "value"),
+    [("EDA [S]", 5e-6), ("EDA (mS)", 0.005), ("eda_nS", 5000), ("eda_uS", 5), ("GSR [kOhm]", 200)],
+)
+def test_a_tables_conductance_is_read_in_the_unit_of_its_heading(heading, value, tmp_path):
+    (table := tmp_path / "skin.csv").write_text(f"time_s,{heading}\n0,{value}\n0.25,{value}\n")
+    assert in_microsiemens(open_recording(table).read("eda")).values == pytest.approx([5, 5])
