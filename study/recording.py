@@ -48,9 +48,7 @@ class Recording(ABC):
 
     path: Path
     started_at: datetime | None = None
-    guided = (
-        False  # whether its steps say where the baseline is, as a protocol's and the field's do
-    )
+    guided = False  # its steps say where the baseline is, as a protocol's and the field's do
 
     @abstractmethod
     def streams(self) -> Mapping[str, Stream]:
