@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from cli.output import Recordings, print_table, tell
+from cli.output import Jobs, Recordings, print_table, tell
 
 
 def score(
@@ -19,6 +19,7 @@ def score(
         ),
     ] = None,
     model: Annotated[Path | None, typer.Option(help="A model file.")] = None,
+    jobs: Jobs = None,
 ) -> None:
     """Print predicted stress, 0-100, every 5 s or for each utterance, as CSV."""
     from study.scores import MODALITIES
@@ -31,6 +32,6 @@ def score(
         ["time_s", "stress", "low", "high", "reason", *MODALITIES],
         lambda recording: (
             [s.time_s, s.stress, s.low, s.high, s.reason, *map(s.modalities.get, MODALITIES)]
-            for s in score_recording(recording, span, model, tell)
+            for s in score_recording(recording, span, model, tell, jobs)
         ),
     )

@@ -54,6 +54,9 @@ def eligible_sessions(study: Study, needs: Permission | None, *, rehearsals: boo
             left_out["not finished"][path.name] = None
         elif header.rehearsal and not rehearsals:
             left_out["rehearsals"][path.name] = None
+        elif needs == "training" and people.keys() - {code.casefold()}:
+            # The model would not name them, and would be judged on someone whom it had seen.
+            left_out["replays of another participant"][code] = None
         elif why := max((why_left_out(person, needs) for person in people.values()), default=""):
             left_out[why][code] = None
         else:

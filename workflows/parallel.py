@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import TypeVar
 
 from joblib import Parallel, delayed
@@ -11,6 +12,8 @@ from study.progress import Progress, unwatched
 
 # joblib renews a worker that has grown, which loses nothing.
 warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+
+_MOMENTS_IN_A_PIECE = 120  # ten minutes
 
 Result = TypeVar("Result")
 
@@ -25,3 +28,15 @@ def in_parallel(
         for done, result in enumerate(results, start=1):
             progress(done / len(tasks))
             yield result
+
+
+def in_pieces(
+    work: Callable[[Sequence[float]], Result],
+    times_s: Sequence[float],
+    jobs: int | None,
+    progress: Progress,
+) -> list[Result]:
+    """Each piece finds its baselines again, so they are short only if the cores can share them."""
+    size = _MOMENTS_IN_A_PIECE * (6 if jobs == 1 else 1)
+    tasks = [partial(work, times_s[i : i + size]) for i in range(0, len(times_s), size)]
+    return list(in_parallel(tasks, jobs, progress))

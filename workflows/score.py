@@ -1,8 +1,9 @@
 """Scoring a recording after the fact."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from processing.baselines import SHORTEST_BASELINE_S, WINDOW_S
@@ -15,11 +16,14 @@ from processing.scoring import Scorer
 from processing.voice_scoring import VoiceScorer
 from study.errors import StresslabError
 from study.events import Event
-from study.folder import Study
+from study.folder import Study, is_study
+from study.progress import Progress, unwatched
 from study.recording import Recording
 from study.scores import Score
+from study.session.corrected import CorrectedSession
 from study.session.reader import Session
 from study.signals import MIC_LEVEL, Span
+from workflows.parallel import in_pieces
 
 
 def score_recording(
@@ -27,13 +31,14 @@ def score_recording(
     baseline: Span | None = None,
     model_file: Path | None = None,
     tell: Callable[[str], None] = lambda _: None,
+    jobs: int | None = 1,
 ) -> Iterator[Score]:
     end_s, models, channels = (
         recording.end_s(),
         model_for(recording, model_file),
         recording.streams(),
     )
-    if model_file and ((home := model_file.absolute().parent.parent) / "study.json").is_file():
+    if model_file and is_study(home := model_file.absolute().parent.parent):
         from workflows.models import retirement  # seldom needed, and slow to import
 
         if why := retirement(Study(home), model_file):
@@ -64,20 +69,32 @@ def score_recording(
         )
     if baseline and baseline[1] - baseline[0] < SHORTEST_BASELINE_S:
         raise StresslabError(f"The baseline is too short; give at least {SHORTEST_BASELINE_S:g} s.")
-    scorer = Scorer(recording.as_live(), models, baseline)
-    times_s = score_times(0, end_s)
-    reasons = set()
-    for score in map(scorer.score_at, times_s):
-        reasons.add(score.reason)
-        yield score
-    if not times_s:
-        yield Score(round(end_s, 3), reason=Reason.WARMING_UP)
+    scores, voice_advice = timed_scores(recording, models, baseline, jobs)
+    yield from scores or [Score(round(end_s, 3), reason=Reason.WARMING_UP)]
+    reasons = {score.reason for score in scores}
     if Reason.POOR_BASELINE in reasons and "" not in reasons:
         tell(
             f"The baseline of {recording.path} has too little clean, still signal, as when a sensor"
             " was not yet on; name a later rest with --baseline."
         )
-    tell(scorer.voice_advice)
+    tell(voice_advice)
+
+
+def timed_scores(
+    recording: Recording,
+    models: ModelSet,
+    baseline: Span | None,
+    jobs: int | None,
+    progress: Progress = unwatched,
+) -> tuple[list[Score], str]:
+    """One every 5 s, and any advice about the voice. Only a session is quick to open again."""
+    times_s = score_times(0, recording.end_s())
+    if not (times_s and isinstance(recording, CorrectedSession)):
+        return _scores_at(recording, models, baseline, times_s)
+    work = partial(_reopened_scores_at, recording.path, models, baseline)
+    pieces = in_pieces(work, times_s, jobs, progress)
+    advice = next((advice for _, advice in reversed(pieces) if advice), "")
+    return [score for scores, _ in pieces for score in scores], advice
 
 
 def is_sound_alone(recording: Recording) -> bool:
@@ -98,6 +115,20 @@ def model_event(models: ModelSet) -> Event:
         "shipped": isinstance(models.body, HeartModel),
     }
     return Event(0, "model", details | {"json": models.model_dump_json()})
+
+
+def _reopened_scores_at(
+    path: Path, models: ModelSet, baseline: Span | None, times_s: Sequence[float]
+) -> tuple[list[Score], str]:
+    with CorrectedSession(path) as session:
+        return _scores_at(session, models, baseline, times_s)
+
+
+def _scores_at(
+    recording: Recording, models: ModelSet, baseline: Span | None, times_s: Sequence[float]
+) -> tuple[list[Score], str]:
+    scorer = Scorer(recording.as_live(), models, baseline)
+    return list(map(scorer.score_at, times_s)), scorer.voice_advice
 
 
 def _utterance_scores(recording: Recording, models: ModelSet, baseline: Span | None) -> list[Score]:

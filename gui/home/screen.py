@@ -13,7 +13,7 @@ from gui.look.widgets import button, card, column, fill, label, row, show_text
 from gui.overview.cut_off import CutOffSessions
 from study.backup import Report, restore
 from study.errors import StresslabError
-from study.folder import PROJECT_FILE, Study
+from study.folder import PROJECT_FILE, Study, is_study
 from study.preferences import Preferences
 
 
@@ -30,7 +30,7 @@ class HomeScreen(QWidget):
         self.problem.hide()
 
         recent = column(label("Recent studies", "heading"), gap=0)
-        folders = [f for f in preferences.recent_studies if (f / "study.json").exists()]
+        folders = [f for f in preferences.recent_studies if is_study(f)]
         for folder in folders:
             links = row(button(folder.name, partial(self.open_folder, folder), "link"), 1)
             if (folder / PROJECT_FILE).exists():
@@ -88,7 +88,7 @@ class HomeScreen(QWidget):
         event.setAccepted(bool(dropped_paths(event)))
 
     def dropEvent(self, event: QDropEvent) -> None:
-        if ((first := dropped_paths(event)[0]) / "study.json").is_file():
+        if is_study(first := dropped_paths(event)[0]):
             self.open_folder(first)
         else:
             self._show_problem("To import recordings, make or open a study, and drop them there.")

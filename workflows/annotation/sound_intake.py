@@ -14,6 +14,7 @@ from study.progress import Progress
 from workflows.annotation.cutting import on_their_channels, picture_of, take_in
 from workflows.annotation.import_report import ImportReport
 from workflows.annotation.naming import TrackNames
+from workflows.eligibility import replayed_in
 from workflows.wording import counted
 
 
@@ -42,6 +43,7 @@ class SoundIntake:
                 if not (parts := audio_in(path)):
                     self._report.done.append(f"{path.name} has no recorded voice.")
                 for audio in parts:
+                    _refuse_anothers_voice(path, audio)
                     if track := self._track_for(audio, path, name):
                         planned.append((path, audio, track))
         self._total_s = sum(audio.length_s for _, audio, _ in planned)
@@ -100,3 +102,10 @@ class SoundIntake:
         if track.channels > 1:
             turns = on_their_channels(turns, picture_of(self._project, track).peaks)
         return [turn._replace(withheld=turn.withheld or track.personal) for turn in turns]
+
+
+def _refuse_anothers_voice(path: Path, audio: Audio) -> None:
+    """Its turns would go by the wrong person's consent, and outlast the right one's erasure."""
+    for source in replayed_in(path) if audio.participant else ():
+        if source.code.casefold() != audio.participant.casefold():
+            raise StresslabError(f"{path.name} replays {source.code}; add their own session.")

@@ -55,9 +55,10 @@ def test_steps_are_compared_with_the_resting_baseline(path):
 
 
 def test_scores_made_in_pieces_are_those_of_the_score_command(path, monkeypatch):
-    monkeypatch.setattr("workflows.analysis.series._MOST_IN_A_PIECE", 7)
     with CorrectedSession(path) as session:
-        assert figures(path).scores == list(score_recording(session))
+        at_once = list(score_recording(session))
+        monkeypatch.setattr("workflows.parallel._MOMENTS_IN_A_PIECE", 2)
+        assert figures(path).scores == at_once == list(score_recording(session, jobs=2))
 
 
 def test_a_pause_does_not_count(study):
