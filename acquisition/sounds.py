@@ -41,13 +41,12 @@ def calm() -> Sound:
         yield 0.05 * tone.sum(axis=1) * np.sin(np.pi * times_s / _CHORD_S) ** 2
 
 
-def hum(levels: Floats) -> Samples:
+def hum(levels: Floats, rate_hz: int) -> Samples:
     """A tone that is higher and louder as each sample's level goes from 0 to 1."""
-    turns = np.cumsum(150 / RATE_HZ * 3 ** (level := levels.astype(np.float32)), dtype=np.float64)
-    phases = 2 * np.pi * (turns - np.floor(turns)).astype(np.float32)  # a far quicker sine
+    phases = 2 * np.pi * np.cumsum(150 * 3**levels) / rate_hz
     tone = np.sin(phases) + 0.5 * np.sin(2 * phases) + 0.25 * np.sin(3 * phases)
-    fade = np.minimum(1, np.arange(len(levels), dtype=np.float32) / (0.05 * RATE_HZ))
-    return np.asarray(0.04 * 4**level * tone * fade * fade[::-1], np.float32)
+    fade = np.minimum(1, np.arange(len(levels)) / (0.05 * rate_hz))
+    return np.asarray(0.04 * 4**levels * tone * fade * fade[::-1], np.float32)
 
 
 def open_music(path: Path) -> Audio:

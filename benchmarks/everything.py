@@ -78,7 +78,7 @@ def fresh_copy(inputs, folder):
     """Sessions are never changed in place, so they are only linked."""
 
     def copy(source, target):
-        (os.link if source.endswith((".session", ".csv")) else shutil.copy)(source, target)
+        (os.link if source.endswith((".session", ".csv")) else shutil.copy2)(source, target)
 
     return shutil.copytree(inputs, folder, copy_function=copy)
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from study.backup import back_up
 from study.consent import PERMISSIONS, Consent, Permission
+from study.documents import read_document
 from study.erasure.receipts import receipts_in
 from study.errors import StresslabError
-from study.folder import Study
+from study.folder import Study, participant_files
 from study.participant import Participant
 from workflows.wording import listed
 
@@ -23,14 +24,14 @@ class Enrolment:
 
 
 def enrolment(study: Study) -> Enrolment:
-    codes, erased = study.codes(), len(receipts_in(study.folder))
+    files, erased = participant_files(study.folder).values(), len(receipts_in(study.folder))
     excluded, withdrawn = 0, erased
-    for code in codes:
+    for file in files:
         with suppress(StresslabError):  # a damaged file is named where its sessions are listed
-            person = known_participant(study, code)
+            person = read_document(file, Participant)
             withdrawn += person.has_withdrawn
             excluded += person.excluded is not None and not person.has_withdrawn
-    return Enrolment(len(codes) + erased, excluded, withdrawn)
+    return Enrolment(len(files) + erased, excluded, withdrawn)
 
 
 def known_participant(study: Study, code: str) -> Participant:

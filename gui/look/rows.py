@@ -10,6 +10,8 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 from gui.look.theme import px
 from gui.look.widgets import is_restyling
 
+_WORDS = Qt.ItemDataRole.DisplayRole.value
+
 
 class _Model(QAbstractTableModel):
     def __init__(self, headings: Sequence[str], cells_of: Callable[[Any], Sequence[str]]) -> None:
@@ -23,13 +25,13 @@ class _Model(QAbstractTableModel):
     def columnCount(self, _parent: object = None) -> int:
         return len(self._headings)
 
-    def data(self, index: Any, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
-        if role != Qt.ItemDataRole.DisplayRole:
+    def data(self, index: Any, role: int = _WORDS) -> str | None:
+        if role != _WORDS:
             return None
         return str(self._cells_of(self.items[index.row()])[index.column()])
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> str | None:
-        named = role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
+        named = role == _WORDS and orientation == Qt.Orientation.Horizontal
         return self._headings[section] if named else None
 
 

@@ -51,7 +51,7 @@ class SessionsTable(LazyPanel):
         self.rows.activated.connect(self._activate)
         self.setFocusProxy(self.rows)
         self._footnote = label(role="small", wrap=True)
-        self._repainting = QTimer(self, interval=150)
+        self._repainting = QTimer(self, interval=300)
         self._repainting.timeout.connect(self._repaint)
         self.rows.chosen.connect(self._repaint)
         fill(self, column((self.rows, 1), row((self._footnote, 3), (self.tasks, 2)), gap=4))

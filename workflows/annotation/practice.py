@@ -15,6 +15,7 @@ _TIMES_S = (0, 1.5, 2.1, 4, 4.8, 6.5, 7.1, 9.5, 10, 11.5, 12.5, 14.5, 15.1, 17)
 _LEVELS = (0.5, 0.5, 0.85, 0.85, 0.15, 0.15, 0.6, 0.6, 1, 1, 0.3, 0.3, 0.7, 0.7)
 LENGTH_S = float(_TIMES_S[-1])
 _LEAST_CORRELATION = 0.6
+_RATE_HZ = 8000  # enough for a hum, and quick to make
 
 
 def true_levels(times_s: Floats | Sequence[float]) -> Floats:
@@ -27,8 +28,8 @@ def true_frames() -> Floats:
 
 
 def practice_clip() -> Clip:
-    times_s = np.linspace(0, LENGTH_S, round(LENGTH_S * sounds.RATE_HZ), endpoint=False)
-    return Clip(sounds.hum(true_levels(times_s)), sounds.RATE_HZ)
+    times_s = np.linspace(0, LENGTH_S, round(LENGTH_S * _RATE_HZ), endpoint=False)
+    return Clip(sounds.hum(true_levels(times_s), _RATE_HZ), _RATE_HZ)
 
 
 def practice_lag_s(trace: Trace) -> float | None:
