@@ -9,8 +9,9 @@ from acquisition.sensors import MEASURE_NOBODY, split_spec
 from protocol.catalogue import colour_clash, language_for, untranslated
 from protocol.definition import Protocol
 from protocol.language import Language
+from study.documents import read_document
 from study.errors import StresslabError
-from study.folder import Study
+from study.folder import Study, participant_files
 from study.participant import Participant
 from study.session.reader import Session
 from study.stimuli import MissingStimulusError, StimulusFile, find_stimulus
@@ -90,8 +91,13 @@ def position_for(
                 held.setdefault(study.owner_of(path) if person else path.name, header.position)
     if person and person.code in held:
         return held[person.code]
-    others = {code: study.participant(code) for code in held}
-    taken = {held[code] for code, who in others.items() if not (who and why_left_out(who, None))}
+    files = (
+        file for file in participant_files(study.folder).values() if study.owner_of(file) in held
+    )
+    left_out = {
+        study.owner_of(f) for f in files if why_left_out(read_document(f, Participant), None)
+    }
+    taken = {position for code, position in held.items() if code not in left_out}
     return next(position for position in itertools.count() if position not in taken)
 
 
