@@ -74,8 +74,8 @@ class OverviewScreen(QWidget):
         self.settings = button("Settings…", self.edit_settings)
         self.new = button("New session", self.new_session.emit, "primary")
         self.setFocusProxy(self.new)
-        folder = Pane(label(str(study.folder), "small"))
-        top = top_bar(back_link("All studies", self.left.emit), study.name, (folder, 1), self.new)
+        name = Pane(label(study.name, "title"))
+        top = top_bar(back_link("All studies", self.left.emit), (name, 1), self.new)
         ways = row(
             button("Protocols", self.protocols.emit),
             button("Annotation", self.annotation.emit),
