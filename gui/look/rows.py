@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, Qt, Signal
-from PySide6.QtGui import QPaintEvent
+from PySide6.QtGui import QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from gui.look.theme import px
@@ -79,6 +79,13 @@ class Rows(QTableView):
     def paintEvent(self, event: QPaintEvent) -> None:
         """Called from Python, it keeps the interpreter's lock and need not queue for each cell."""
         super().paintEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """The chosen row stays in view, unless it had been scrolled away."""
+        was_in_view = 0 <= self.visualRect(self.currentIndex()).top() < event.oldSize().height()
+        super().resizeEvent(event)
+        if was_in_view or not event.oldSize().isValid():
+            self.scrollTo(self.currentIndex())
 
     def keyboardSearch(self, search: str) -> None:
         """Letters are the screen's shortcuts."""

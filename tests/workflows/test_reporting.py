@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from bs4 import BeautifulSoup
 
@@ -9,11 +10,11 @@ from study.events import Event
 from study.handouts import read_handouts
 from study.progress import unwatched
 from study.session.corrections import RatingFix, log_correction
-from tests.sessions import saved_session
+from tests.sessions import saved_session, step_events
 from tests.signals import breathing_heart, intervals_of, signal_of
 from tests.studies import change_person, stressed_people, stressed_visit, work_out
 from workflows.export.exporting import export_study
-from workflows.pages import as_html, as_text
+from workflows.pages import Plot, as_html, as_text
 from workflows.reporting.session_page import session_page
 from workflows.reporting.study_page import study_page
 from workflows.sharing import Included
@@ -132,3 +133,15 @@ def test_a_replay_goes_out_only_with_its_sources_consent_and_is_logged_as_theirs
     assert study_page(study, in_house, unwatched)[1] == ["P01", "P02"]
     export_study(study, tmp_path / "out", "edf", in_house, jobs=1)
     assert [handout.people for handout in read_handouts(study.folder).entries] == [["P01", "P02"]]
+
+
+def test_a_wearer_s_curve_is_in_the_study_s_report(study):
+    heart = intervals_of(np.r_[breathing_heart(90, 60), breathing_heart(90, 95)])
+    events = step_events("baseline", 0, 70, condition="rest", baseline="silent")
+    saved_session(study, "P01", heart, events=events, team="first")
+    work_out(study)
+    blocks = study_page(study, Included(), unwatched)[0]
+    (plot,) = (block for block in blocks if isinstance(block, Plot))
+    (figures,) = plot.png.args[0].values()
+    stress = [score.stress for score in figures.scores if score.stress is not None]
+    assert stress[0] < 50 < stress[-1]

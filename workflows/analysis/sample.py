@@ -51,17 +51,23 @@ def sample_of(study: Study, eligible: Eligible, progress: Progress) -> Sample:
     own_file = _own_model_file(study)
     models = load_models(own_file)
     learned_from, real, known = fingerprints_of(models), [], set()
+    in_the_field = set()
     for path, person in eligible.people.items():
         with Session(path) as session:
             real += [path] * is_of_a_person(session)
+            if session.header.team:
+                in_the_field.add(path)
             if session.header.fingerprint in learned_from:
                 known.add(person.code)
     paths, visits = real or list(eligible.people), []
     for path, figures in zip(
         paths, figures_of(paths, progress, own_file or SHIPPED_MODEL), strict=True
     ):
-        figures.scores, figures.heart_rates = [], []  # most of the memory, and of no use here
-        if (person := eligible.people[path]).code in known:
+        person = eligible.people[path]
+        # These are most of the memory, and only a wearer's curve is drawn.
+        has_curve = path in in_the_field and person.code not in known
+        figures.scores, figures.heart_rates = figures.scores if has_curve else [], []
+        if person.code in known:
             for step in figures.steps:
                 step.predicted_stress = None
         visits.append(Visit(path, person, figures))

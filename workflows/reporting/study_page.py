@@ -58,6 +58,7 @@ def study_page(
         with CorrectedSession(visit.path) as session:
             conducts.append(conduct_of(session))
     scored = any(s.predicted_stress is not None for visit in sample.visits for s in visit.steps)
+    scored |= any(visit.figures.is_scored for visit in sample.visits)
     counts, people = enrolment(study), len(sample.people)
     headings = ["Enrolled", "Excluded", "Withdrawn", "In this report", "Their sessions"]
     numbers = counts.enrolled, counts.excluded, counts.withdrawn, people, len(sample.visits)
