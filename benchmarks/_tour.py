@@ -126,6 +126,7 @@ def _jobs(window, study):
     yield "", window.show_overview, None
     set_backup_folder(study, folder / "backups")
     yield "Back up", window.page.back_up, None
+    yield "", _close, None
     before = set(study.sessions())
     yield "Preview the ECG’s import", partial(window.page.import_paths, [folder / "ecg.csv"]), None
     yield "Import it", _dialog().go.click, None

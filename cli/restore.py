@@ -9,7 +9,7 @@ from cli.output import print_report, progress_bar
 
 
 def restore(
-    backup: Annotated[Path, typer.Argument(help="The study’s own folder in the backup folder.")],
+    backup: Annotated[Path, typer.Argument(help="The backup folder, or the study’s own in it.")],
     study: Annotated[Path, typer.Argument(help="The study to mend, or a new folder.")],
 ) -> None:
     """Bring a study’s missing or damaged sessions back from its backup."""

@@ -62,7 +62,7 @@ class MainWindow(Frame):
         """With `team`, it opens on the field's screen and has that fill the watch."""
         from workflows.demo import demo_study
 
-        self.open_study(self.demos.enter_context(demo_study(self.preferences)), remember=False)
+        self.open_study(self.demos.enter_context(demo_study(self.preferences)))
         if team:
             self.show_field()
             team(cast("FieldScreen", self.page).watch)
@@ -205,8 +205,10 @@ class MainWindow(Frame):
         except StresslabError as error:
             self.tell("The annotations cannot be opened", str(error))
             return
-        screen.left.connect(self.show_overview)
-        screen.annotate.connect(self._try_annotating)
+        screen.left.connect(partial(self.leave_for, self.show_overview))
+        screen.annotate.connect(
+            lambda source: self.leave_for(partial(self._try_annotating, source))
+        )
         self.show_page(screen)
 
     def show_models(self) -> None:
@@ -214,7 +216,7 @@ class MainWindow(Frame):
 
         assert self.study
         screen = ModelsScreen(self.study)
-        screen.left.connect(self.show_overview)
+        screen.left.connect(partial(self.leave_for, self.show_overview))
         self.show_page(screen)
 
     def show_protocols(self) -> None:
@@ -241,9 +243,13 @@ class MainWindow(Frame):
         except StresslabError as error:
             self.tell("This cannot be opened for rating", str(error))
 
+    def press_in_session(self, event: QKeyEvent) -> bool:
+        running = getattr(self.page, "running", None)
+        return bool(running and running.press(event))
+
     def _press(self, event: QKeyEvent) -> bool:
-        if running := getattr(self.page, "running", None):
-            return bool(running.press(event))
+        if getattr(self.page, "running", None):
+            return self.press_in_session(event)
         if event.key() != SUPERVISOR_KEYS["emergency"] or QApplication.activePopupWidget():
             return False
         if self.page and self.page.property("annotator"):  # there is no participant to attend to

@@ -4,16 +4,19 @@ from collections.abc import Callable
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, get_args
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 from gui.help.about import AboutDialog
 from gui.help.manual import ManualWindow
+from gui.home import starting
 from gui.home.screen import HomeScreen
 from gui.look.file_dialogs import open_outside
 from gui.overview.screen import OverviewScreen
+from gui.session.keys import KeyRouter
 from study.error_log import error_log_path
+from study.folder import is_study
 from study.preferences import Appearance
 from workflows.manual import CONTENTS, KEY_SHEET
 
@@ -35,41 +38,44 @@ class Menus(QObject):
 
     @cached_property
     def manual(self) -> ManualWindow:
-        return ManualWindow(self._window)
+        manual = ManualWindow(self._window)
+        KeyRouter(self._window.press_in_session, manual).listen_to(manual)
+        return manual
 
     def show_manual(self) -> None:
         self.manual.open_page(CONTENTS)
 
     def _add_file_menu(self) -> None:
         menu, window = self._bar.addMenu("&File"), self._window
-        _add(menu, "&New study…", self._at_home(HomeScreen.create_study), "Ctrl+Shift+N")
-        _add(menu, "&Open a study…", self._at_home(HomeScreen.choose_study), "Ctrl+O")
+        _add(menu, "&New study…", partial(self._start, starting.new_study), "Ctrl+Shift+N")
+        _add(menu, "&Open a study…", partial(self._start, starting.existing_study), "Ctrl+O")
         self._recent = menu.addMenu("Open &recent")
-        _add(menu, "Open a &pack…", self._at_home(HomeScreen.choose_pack))
-        _add(menu, "Restore from a &backup…", self._at_home(HomeScreen.choose_backup))
+        _add(menu, "Open a &pack…", partial(self._start, starting.pack))
+        _add(menu, "Restore from a &backup…", partial(self._start, starting.backup))
         menu.addSeparator()
         self._close = _add(menu, "&Close the study", self._going(window.show_home), "Ctrl+W")
-        _add(menu, "&Quit", window.close, "Ctrl+Q").setMenuRole(QAction.MenuRole.QuitRole)
+        quitting = _anywhere(_add(menu, "&Quit", window.close, "Ctrl+Q"))
+        quitting.setMenuRole(QAction.MenuRole.QuitRole)
 
     def _add_study_menu(self) -> QMenu:
         menu, window = self._bar.addMenu("&Study"), self._window
-        _add(menu, "&New session", self._going(window.show_setup), "Ctrl+N")
+        _add(menu, "&New session", partial(self._visit, "SetupScreen", window.show_setup), "Ctrl+N")
         menu.addSeparator()
         screens: dict[str, Callable[[], object]] = {
-            "&Overview": window.show_overview,
-            "&Protocols": window.show_protocols,
-            "&Annotation": window.show_annotation,
-            "&Models": window.show_models,
-            "&Field": window.show_field,
+            "Overview": window.show_overview,
+            "Protocols": window.show_protocols,
+            "Annotation": window.show_annotation,
+            "Models": window.show_models,
+            "Field": window.show_field,
         }
         for number, (name, show) in enumerate(screens.items(), start=1):
-            _add(menu, name, self._going(show), f"Ctrl+{number}")
+            _add(menu, f"&{name}", partial(self._visit, f"{name}Screen", show), f"Ctrl+{number}")
         menu.addSeparator()
         _add(menu, "&Import files…", self._in_overview(OverviewScreen.import_files), "Ctrl+I")
         _add(menu, "Import a fol&der…", self._in_overview(OverviewScreen.import_folder))
         _add(menu, "&Export…", self._in_overview(OverviewScreen.export), "Ctrl+E")
         _add(menu, "&Report…", self._in_overview(OverviewScreen.report))
-        _add(menu, "&Back up and check", self._in_overview(OverviewScreen.back_up))
+        _add(menu, "&Back up…", self._in_overview(OverviewScreen.back_up))
         menu.addSeparator()
         _add(menu, "Show the study’s fo&lder", self._show_folder)
         _add(menu, "&Settings…", self._in_overview(OverviewScreen.edit_settings), "Ctrl+,")
@@ -86,8 +92,8 @@ class Menus(QObject):
 
     def _add_help_menu(self) -> None:
         menu = self._bar.addMenu("&Help")
-        _add(menu, "&Manual", self.show_manual, "F1")
-        _add(menu, "&Keys", lambda: self.manual.open_page(KEY_SHEET), "Ctrl+K")
+        _anywhere(_add(menu, "&Manual", self.show_manual, "F1"))
+        _anywhere(_add(menu, "&Keys", lambda: self.manual.open_page(KEY_SHEET), "Ctrl+K"))
         _add(menu, "Show the error &log", lambda: open_outside(error_log_path()))
         about = _add(menu, "&About Stresslab", lambda: AboutDialog(self._window).open())
         about.setMenuRole(QAction.MenuRole.AboutRole)
@@ -101,8 +107,8 @@ class Menus(QObject):
                 needs_study = menu is self._study or action is self._close
                 action.setEnabled(not in_session and not (needs_study and window.study is None))
         self._recent.clear()
-        for folder in window.preferences.recent_studies:
-            opening = self._at_home(partial(HomeScreen.open_folder, folder=folder))
+        for folder in filter(is_study, window.preferences.recent_studies):
+            opening = self._at_home(partial(starting.opening, folder))
             _add(self._recent, f"{folder.name}  ·  {folder.parent}".replace("&", "&&"), opening)
         self._recent.setEnabled(not (in_session or self._recent.isEmpty()))
 
@@ -110,8 +116,17 @@ class Menus(QObject):
         assert self._window.study
         open_outside(self._window.study.folder)
 
+    def _visit(self, screen: str, show: Callable[[], object]) -> None:
+        """By its class's name, since the class may not be loaded yet."""
+        if type(self._window.page).__name__ != screen:
+            self._window.leave_for(show)
+
     def _going(self, show: Callable[[], object]) -> Callable[[], None]:
         return partial(self._window.leave_for, show)
+
+    def _start(self, ask: Callable[[QWidget], starting.Start | None]) -> None:
+        if start := ask(self._window):
+            self._at_home(start)()
 
     def _at_home(self, do: Callable[[HomeScreen], object]) -> Callable[[], None]:
         return self._on(HomeScreen, self._window.show_home, do)
@@ -135,4 +150,10 @@ def _add(menu: QMenu, text: str, do: Callable[[], object], keys: str = "") -> QA
     action.setShortcut(QKeySequence(keys))
     action.setMenuRole(QAction.MenuRole.NoRole)  # or macOS would move some by their words
     action.triggered.connect(lambda: do())
+    return action
+
+
+def _anywhere(action: QAction) -> QAction:
+    """In the manual's window too."""
+    action.setShortcutContext(Qt.ShortcutContext.ApplicationShortcut)
     return action

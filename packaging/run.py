@@ -131,7 +131,8 @@ def build_desktop_app() -> None:
     if sys.platform == "linux":
         (app / "Stresslab.desktop").write_text(LAUNCHER.format(app=app), "utf-8")
     programs = app / "Contents" / "MacOS" if sys.platform == "darwin" else app
-    run(programs / "stresslab-cli", "doctor", "--self-test", cwd=out)
+    for program in ("stresslab-cli", "Stresslab"):
+        run(programs / program, "doctor", "--self-test", cwd=out)
     print(app)
 
 

@@ -23,7 +23,8 @@ LONGEST_AUDIO_S = 24 * 3600
 _SHORTEST_AUDIO_S = 0.04  # one frame
 _BLOCK_S = 8.0
 _SECONDS_JUDGED = 16
-_HEADROOM = 16  # a recorder that saves floats may go this far over full scale
+# The most that each may reach. A recorder that saves floats can go well over full scale.
+_UNITS = {1: 16, 2**15: 2**15, 2**23: 2**23}
 _SLIP_S = 0.02  # audio this close to its place is left as it came: moving it would click
 
 
@@ -108,18 +109,25 @@ def channel_gains(path: Path) -> Samples:
     with soundfile.SoundFile(path) as file:
         if file.channels == 1 and file.subtype not in ("FLOAT", "DOUBLE"):
             return np.ones(1, np.float32)
-        size, pieces = min(file.samplerate, 96_000), []
-        for first in range(0, file.frames, max(size, file.frames // _SECONDS_JUDGED)):
-            with suppress(soundfile.SoundFileError):  # reading it in full will say so
-                file.seek(first)
-                pieces.append(file.read(size, always_2d=True))
-        samples = np.concatenate([np.zeros((1, file.channels)), *pieces])
+        samples = np.concatenate([np.zeros((1, file.channels)), *_glimpses(file)])
     samples = np.nan_to_num(samples, posinf=0, neginf=0)
-    peak, products = np.abs(samples).max(), samples.T @ samples
-    unit = next((unit for unit in (1, 2**15, 2**23) if peak <= _HEADROOM * unit), 2**31)
+    level = np.quantile(np.abs(samples[samples != 0]), 0.999) if samples.any() else 0  # not a click
+    units = (unit for unit, most in _UNITS.items() if level <= most)
+    unit, products = next(units, 2**31), samples.T @ samples
     loudest, power = products.diagonal().argmax(), products.diagonal()
     opposed = products[loudest] < -0.5 * np.sqrt(power * power[loudest])
     return (np.where(opposed, -1, 1) / unit).astype(np.float32)
+
+
+def _glimpses(file: soundfile.SoundFile) -> Iterator[Samples]:
+    """From each part of the file, its first second that is not digital silence."""
+    size = min(file.samplerate, 96_000)
+    part = max(size, file.frames // _SECONDS_JUDGED)
+    for first in range(0, file.frames, part):
+        with suppress(soundfile.SoundFileError):  # reading it in full will say so
+            file.seek(first)
+            seconds = (file.read(size, always_2d=True) for _ in range(0, part, size))
+            yield from itertools.islice(filter(np.any, seconds), 1)
 
 
 def damaged_sound(path: Path) -> StresslabError:

@@ -121,12 +121,19 @@ def back_up(
     return report
 
 
+def backup_in(folder: Path) -> Path:
+    """A study's own backup, or the one that a backup folder holds."""
+    found = [folder] if is_study(folder) else [file.parent for file in folder.glob("*/study.json")]
+    if len(found) != 1:
+        inside = ", ".join(backup.name for backup in found)
+        advice = f"choose one of the folders in it: {inside}" if inside else "check the path"
+        raise StresslabError(f"{folder} is not one study’s backup; {advice}.")
+    return found[0]
+
+
 def restore(backup: Path, folder: Path, progress: Progress = unwatched) -> Report:
     """Bring back what is missing or differs. A differing file is set aside, never deleted."""
-    if not is_study(backup):
-        inside = ", ".join(path.parent.name for path in backup.glob("*/study.json"))
-        advice = f"choose one of the folders in it: {inside}" if inside else "check the path"
-        raise StresslabError(f"{backup} is not a study’s backup; {advice}.")
+    backup = backup_in(backup)
     source, report = Study(backup), Report()
     if _is_readable(folder / "study.json") and Study(folder).settings.id != source.settings.id:
         raise StresslabError(f"{folder} holds a different study; restore into a new folder.")

@@ -38,6 +38,10 @@ class Preferences(BaseModel):
         with suppress(StresslabError):
             write_document(_path(), self)
 
+    def forget(self, study: Path) -> None:
+        self.recent_studies = [path for path in self.recent_studies if path != study]
+        self.save()
+
     def remember(self, study: Path) -> None:
         self.recent_studies = [study, *(p for p in self.recent_studies if p != study)][:6]
         self.save()

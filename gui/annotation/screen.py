@@ -1,11 +1,12 @@
 """A study's annotation, as four steps."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import cast
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QHideEvent
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QWidget
 
 from gui.annotation.assign import AssignPage
@@ -13,6 +14,7 @@ from gui.annotation.brief import BriefPage
 from gui.annotation.intake import Intake
 from gui.annotation.prepare import PreparePage
 from gui.annotation.results import ResultsPage
+from gui.look.dialog import may_leave_job
 from gui.look.file_dialogs import dropped_paths
 from gui.look.tabs import Tabs
 from gui.look.task_bar import TaskBar
@@ -61,9 +63,8 @@ class AnnotationScreen(QWidget):
     def dropEvent(self, event: QDropEvent) -> None:
         self.intake.take(dropped_paths(event))
 
-    def hideEvent(self, event: QHideEvent) -> None:
-        if not event.spontaneous():  # it is being left, not minimised
-            self.tasks.cancel()
+    def may_leave(self, leave: Callable[[], object]) -> bool:
+        return may_leave_job(self, self.tasks, leave)
 
     def _open(self) -> None:
         self._reload()

@@ -88,12 +88,12 @@ class FieldScreen(QWidget):
         self._show_team()
         if self.watch.is_over and (self._is_ending or self._has_run()):
             self._close()
-            if self._then:
-                self._then()
-                return
             paths = [w.recording.path for w in self.watch.wearers if w.recording.path.exists()]
             problems = dict.fromkeys(w.problem for w in self.watch.wearers if w.problem)
-            self.finished.emit(paths, " ".join(problems))
+            if self._then and not problems:
+                self._then()
+            else:
+                self.finished.emit(paths, " ".join(problems))
 
     def ask_to_end(
         self, wearer: Wearer | None = None, then: Callable[[], object] | None = None

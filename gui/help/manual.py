@@ -7,6 +7,7 @@ from PySide6.QtGui import (
     QColor,
     QDesktopServices,
     QImage,
+    QKeyEvent,
     QKeySequence,
     QShortcut,
     QTextBlock,
@@ -33,14 +34,17 @@ class ManualWindow(QWidget):
         self.pages.backwardAvailable.connect(back.setEnabled)
         top = row(back, 1, button("Contents", lambda: self.open_page(CONTENTS), "link"))
         fill(self, column(top, (card(column(self.pages), 6), 1), gap=4), 12)
-        for keys in (QKeySequence.StandardKey.Close, QKeySequence.StandardKey.Cancel):
-            QShortcut(keys, self, self.close)
+        QShortcut(QKeySequence.StandardKey.Close, self, self.close)
 
     def open_page(self, name: str) -> None:
         self.show()
         self.activateWindow()
         self.pages.setSource(QUrl.fromLocalFile(manual_folder() / name))
         self.pages.setFocus()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:  # no shortcut, since a session must see it first
+            self.close()
 
 
 class _Pages(QTextBrowser):

@@ -1,17 +1,20 @@
 """Create a study, or open one."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
+from gui.home import starting
+from gui.look.dialog import may_leave_job
 from gui.look.file_dialogs import ask_for_new_folder, dropped_paths
 from gui.look.task_bar import TaskBar
 from gui.look.widgets import button, card, column, fill, label, row, show_text
 from gui.overview.cut_off import CutOffSessions
-from study.backup import Report, restore
+from study.backup import Report, backup_in, restore
 from study.errors import StresslabError
 from study.folder import PROJECT_FILE, Study, is_study
 from study.preferences import Preferences
@@ -49,11 +52,11 @@ class HomeScreen(QWidget):
             label("Stresslab", "display"),
             label(about, "speech", wrap=True),
             row(
-                button("New study…", self.create_study, "primary"),
-                button("Open a study…", self.choose_study),
-                button("Open a pack…", self.choose_pack),
+                button("New study…", partial(self._start, starting.new_study), "primary"),
+                button("Open a study…", partial(self._start, starting.existing_study)),
+                button("Open a pack…", partial(self._start, starting.pack)),
                 1,
-                button("Restore from a backup…", self.choose_backup, "link"),
+                button("Restore from a backup…", partial(self._start, starting.backup), "link"),
             ),
             self.problem,
             self.cut_off,
@@ -79,10 +82,19 @@ class HomeScreen(QWidget):
         else:
             self.opened.emit(study)
 
+    def ask_to_restore(self, chosen: Path) -> None:
+        with self.tasks.catching():
+            backup = backup_in(chosen)
+            if folder := ask_for_new_folder(self, "Name the restored study", "Restore", "My study"):
+                self.restore(backup, folder)
+
     def restore(self, backup: Path, folder: Path) -> None:
         show_text(self.problem, "")
         work, then = partial(restore, backup, folder), partial(self._restored, folder)
         self.tasks.run("Restoring, and checking each copy…", work, then)
+
+    def may_leave(self, leave: Callable[[], object]) -> bool:
+        return may_leave_job(self, self.tasks, leave)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(bool(dropped_paths(event)))
@@ -96,28 +108,12 @@ class HomeScreen(QWidget):
     def _show_problem(self, message: str) -> None:
         show_text(self.problem, message, "danger")
 
-    def create_study(self) -> None:
-        if folder := ask_for_new_folder(self, "Name the new study’s folder", "Create", "My study"):
-            self.open_folder(folder, create=True)
-
-    def choose_backup(self) -> None:
-        backup = QFileDialog.getExistingDirectory(self, "Choose the study’s backup")
-        if backup and (
-            folder := ask_for_new_folder(self, "Name the restored study", "Restore", "My study")
-        ):
-            self.restore(Path(backup), folder)
+    def _start(self, ask: Callable[[QWidget], starting.Start | None]) -> None:
+        if start := ask(self):
+            start(self)
 
     def _restored(self, folder: Path, report: Report) -> None:
         if report.problems:
             self._show_problem(report.summary())
         else:
             self.open_folder(folder)
-
-    def choose_study(self) -> None:
-        if folder := QFileDialog.getExistingDirectory(self, "Open a study", str(Path.home())):
-            self.open_folder(Path(folder))
-
-    def choose_pack(self) -> None:
-        title, kinds = "Open a pack of turns to rate", "Packs (*.pack)"
-        if name := QFileDialog.getOpenFileName(self, title, str(Path.home()), kinds)[0]:
-            self.annotate.emit(Path(name))

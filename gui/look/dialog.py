@@ -1,8 +1,9 @@
 """What every dialog has in common."""
 
 from collections.abc import Callable
+from functools import partial
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
 from gui.look.task_bar import TaskBar
@@ -21,11 +22,16 @@ class Dialog(QDialog):
         self.tasks = TaskBar()
 
     def reject(self) -> None:
-        if self.tasks.busy:
-            self.tasks.cancel()
-            QTimer.singleShot(50, self, self.reject)
-        else:
-            super().reject()
+        self.tasks.stop_then(super().reject)
+
+
+def may_leave_job(screen: QWidget, tasks: TaskBar, leave: Callable[[], object]) -> bool:
+    """If one is running it asks, and calls `leave` once that has stopped."""
+    if tasks.busy:
+        detail = f"{tasks.message.text()}\nLeaving stops it. What is finished is kept."
+        stop = partial(tasks.stop_then, leave)
+        ask_first(screen, "A job is still running", detail, "Stop it and leave", stop)
+    return not tasks.busy
 
 
 def ask_first(

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QTimer
@@ -80,6 +81,13 @@ class TaskBar(QWidget):
     def cancel(self) -> None:
         if self._watch:
             self._watch.cancelled = True
+
+    def stop_then(self, then: Callable[[], object]) -> None:
+        self.cancel()
+        if self.busy:
+            QTimer.singleShot(50, self, partial(self.stop_then, then))
+        else:
+            then()
 
     def _succeed(self, result: object) -> None:
         self._end("")

@@ -117,6 +117,7 @@ def apply_look(window: QWidget, appearance: Appearance) -> None:
             app.setFont(QFont("Inter"))
     _current = wanted
     palette = QPalette(QColor(wanted.card), QColor(wanted.page))
+    palette.setColor(QPalette.ColorRole.Base, wanted.card)
     palette.setColor(QPalette.ColorRole.Link, wanted.accent)
     app.setPalette(palette)
     folder = Path(__file__).parent

@@ -1,13 +1,14 @@
 """A study's models: train one, read its report, and choose the one that scores sessions."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from gui.look.background import Background
+from gui.look.dialog import may_leave_job
 from gui.look.file_dialogs import open_outside
 from gui.look.rows import Rows
 from gui.look.task_bar import TaskBar
@@ -67,9 +68,8 @@ class ModelsScreen(QWidget):
         fill(self, column(top, (middle, 1), self.tasks, gap=8), 12)
         self._list(study.live_model_file)
 
-    def hideEvent(self, event: QHideEvent) -> None:
-        if not event.spontaneous():  # it is being left, not minimised
-            self.tasks.cancel()
+    def may_leave(self, leave: Callable[[], object]) -> bool:
+        return may_leave_job(self, self.tasks, leave)
 
     def _cells(self, path: Path | None) -> list[str]:
         return [path.stem if path else _SHIPPED, "✓ In use" * (path == self._study.live_model_file)]
@@ -112,4 +112,4 @@ class ModelsScreen(QWidget):
     def _train(self) -> None:
         with self.tasks.catching():
             work = partial(train_apart, self.options.options())
-            self.tasks.run("Training. Leaving this screen stops it.", work, self._list)
+            self.tasks.run("Training…", work, self._list)

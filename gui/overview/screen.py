@@ -11,14 +11,13 @@ from PySide6.QtWidgets import QDialog, QFileDialog, QMenu, QPushButton, QWidget
 from gui.consent.participant_dialog import ParticipantDialog
 from gui.look.file_dialogs import dropped_paths
 from gui.look.tabs import Tabs
-from gui.look.task_bar import TaskBar
 from gui.look.top_bar import back_link, top_bar
 from gui.look.widgets import Pane, button, card, column, empty_card, fill, label, row, show_text
+from gui.overview.backup_dialog import BackupDialog
 from gui.overview.check import ManipulationCheck
 from gui.overview.cut_off import CutOffSessions
 from gui.overview.sessions import SessionsTable
 from gui.overview.settings import SettingsDialog
-from study.backup import Report, back_up
 from study.errors import StresslabError
 from study.folder import Study
 from workflows.enrolment import enrolment, known_participant
@@ -40,7 +39,6 @@ class OverviewScreen(QWidget):
         self._study, self.cut_off = study, CutOffSessions([study.folder])
         self._status = label(role="banner", wrap=True)
         self._status.hide()
-        self.tasks = TaskBar()
         self.sessions, counts = SessionsTable(study), enrolment(study)
         self.tabs = Tabs(
             {
@@ -53,14 +51,10 @@ class OverviewScreen(QWidget):
         self.sessions.activated.connect(self._review)
         self.sessions.chosen.connect(self._follow_choice)
         self.tabs.opened.connect(self._follow_choice)
-        backing_up = (
-            [button("Back up and check", self.back_up)] if study.settings.backup_folder else []
-        )
         heading = row(
             *self.tabs.buttons,
             label(counts.summary(), "muted"),
             1,
-            *backing_up,
             button("Report…", self.report),
             self._person,
             self._reviewing,
@@ -84,9 +78,10 @@ class OverviewScreen(QWidget):
             1,
             self._import_button(),
             button("Export…", self.export),
+            button("Back up…", self.back_up),
             self.settings,
         )
-        content = top, ways, self.cut_off, self._status, (listing, 1), (empty, 1), self.tasks
+        content = top, ways, self.cut_off, self._status, (listing, 1), (empty, 1)
         fill(self, column(*content, gap=8), 12)
         self._follow_choice()
 
@@ -156,11 +151,10 @@ class OverviewScreen(QWidget):
         self.tabs.hide()  # which stops its reading, and its writing of their cached figures
         self._open(EraseDialog(self._study, code, self))
 
-    def edit_settings(self) -> SettingsDialog:
+    def edit_settings(self) -> None:
         dialog = SettingsDialog(self._study, self)
         dialog.accepted.connect(self.changed)
         dialog.open()
-        return dialog
 
     def _open(self, dialog: QDialog) -> None:
         """One that may have changed the study however it is closed."""
@@ -168,17 +162,7 @@ class OverviewScreen(QWidget):
         dialog.open()
 
     def back_up(self) -> None:
-        if not self._study.settings.backup_folder:
-            self.edit_settings().ask_for_backup_folder()
-            return
-        show_text(self._status, "")
-        self.tasks.run(
-            "Copying and checking…", partial(back_up, self._study, None), self._backed_up
-        )
-
-    def _backed_up(self, report: Report) -> None:
-        show_text(self._status, report.summary(), "danger" if report.problems else "good")
-        self.sessions.reload()
+        self._open(BackupDialog(self._study, self))
 
     def _show_problem(self, message: str) -> None:
         show_text(self._status, message, "danger")

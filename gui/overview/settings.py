@@ -64,10 +64,6 @@ class SettingsDialog(Dialog):
             20,
         )
 
-    def ask_for_backup_folder(self) -> None:
-        self.tasks.tell("This study has no backup folder yet. Choose one.", "caution")
-        self.backup.setFocus()
-
     def _choose_music(self) -> None:
         kinds = "Sound (*.wav *.flac *.mp3 *.ogg)"
         if name := QFileDialog.getOpenFileName(self, "Relaxing music", "", kinds)[0]:

@@ -90,6 +90,10 @@ class ReviewScreen(QWidget):
         self._follow_mode()
         self._follow_playback()
 
+    def may_leave(self, _leave: object) -> bool:
+        """A redaction cannot be stopped, and its outcome must be seen."""
+        return not self.tasks.busy
+
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():  # it is being left, not minimised
             self._let_go()

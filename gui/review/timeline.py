@@ -8,6 +8,7 @@ import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.GraphicsScene.mouseEvents import MouseClickEvent
 from PySide6.QtCore import QEvent, Qt, QTimer, Signal
+from PySide6.QtGui import QResizeEvent
 
 from gui.look.stepwise import Stepwise
 from gui.look.theme import font, look, px
@@ -48,13 +49,17 @@ class _Row:
         self.label, self.bands = pg.LabelItem(justify="left"), StepBands(plot)
         self.playhead = pg.InfiniteLine(0)
         plot.add(self.playhead)
-        self.restyle()
 
-    def restyle(self) -> None:
+    def restyle(self, *, is_cramped: bool) -> None:
         self.plot.restyle()
         self.plot.left.setWidth(px(3.4))
         self.label.item.setFont(font(0.9))
-        words = f'<b style="color: {look().text}">{self._title}</b><br>{self._unit}'
+        unit = (
+            f" {self._unit}" * (len(self._title + self._unit) < 17)
+            if is_cramped
+            else f"<br>{self._unit}"
+        )
+        words = f'<b style="color: {look().text}">{self._title}</b>{unit}'
         self.label.setText(words, color=look().muted)
         self.playhead.setPen(pg.mkPen(look().text))
 
@@ -70,6 +75,7 @@ class Timeline(pg.GraphicsLayoutWidget):
     ) -> None:
         """With `beats`, the one lane is the heart's, and a click in it is about a beat."""
         self._rows: list[_Row] = []
+        self._is_cramped = False
         super().__init__()
         self._session, self._end_s = session, max(session.end_s(), 1)
         self._with_scores, self._scores, self._rates = with_scores, list[Score](), np.empty((0, 2))
@@ -129,6 +135,16 @@ class Timeline(pg.GraphicsLayoutWidget):
             self._restyle()
         super().changeEvent(event)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """With little room, each lane's title takes one line."""
+        super().resizeEvent(event)
+        if self._rows:
+            is_cramped = self.height() < px(3.6) * (len(self._rows) + len(self._lanes_to_add) + 1)
+            if is_cramped != self._is_cramped:
+                self._is_cramped = is_cramped
+                self._restyle()
+                super().resizeEvent(event)
+
     def _loading(self) -> Iterator[None]:
         while self._lanes_to_add:
             self._add_lane(self._lanes_to_add.pop(0))
@@ -162,6 +178,7 @@ class Timeline(pg.GraphicsLayoutWidget):
         plot.box.setLimits(xMin=0, xMax=self._end_s, minXRange=0.5)
         plot.setPreferredHeight(0)
         self._rows.append(row := _Row(plot, title, unit))
+        row.restyle(is_cramped=self._is_cramped)
         if line:
             row.playhead.setValue(self._rows[0].playhead.value())
             plot.box.setXRange(*self.visible(), padding=0)
@@ -181,7 +198,7 @@ class Timeline(pg.GraphicsLayoutWidget):
         self.selection.restyle()
         self._heart_rate.restyle()
         for row in self._rows:
-            row.restyle()
+            row.restyle(is_cramped=self._is_cramped)
         for lane in self.lanes.values():
             lane.restyle()
         for line in self._marks:

@@ -199,9 +199,11 @@ def test_the_screens_of_devices_and_faults_fit(open_app, study, radio, tmp_path,
     assert user.sees("Dropout of ecg") and user.sees("Repeated")
     user.look_at("35-review-deviations")
     user.click("‹")
-    user.click("Back up and check")
+    user.click("Back up")
+    dialog = user.dialog()
     user.until_seen("Already there and intact: 1")
-    user.look_at("36-backed-up")
+    user.look_at("36-backed-up", dialog)
+    dialog.close()
 
     with LoneWindow(study, 'kind="timed", seconds=600') as app:
         user.until(lambda: logged(app.path, "step_start"))

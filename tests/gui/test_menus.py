@@ -1,10 +1,14 @@
 import re
+import time
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication
 
 from gui.session.keys import SUPERVISOR_KEYS
-from study.folder import Study
+from study.folder import Setup, Study
+from tests.sessions import saved_session
+from tests.signals import intervals_of
 from workflows.manual import KEY_SHEET, manual_folder
 from workflows.protocols.files import create_protocol
 
@@ -74,3 +78,59 @@ def test_the_key_sheet_has_every_key_of_the_menus_and_the_console(open_app):
     keys = [action.shortcut() for action in open_app().window.findChildren(QAction)]
     keys += map(QKeySequence, SUPERVISOR_KEYS.values())
     assert {key.toString() for key in keys} - listed == {""}
+
+
+def test_a_cancelled_dialog_or_the_screen_s_own_shortcut_loses_nothing(open_app, study):
+    user = open_app(study)
+    user.press("ctrl+n")
+    user.type("P01")
+    user.press("ctrl+n")
+    QTimer.singleShot(600, lambda: QApplication.activeModalWidget().reject())
+    user.press("ctrl+o")
+    user.pause(0.7)
+    assert user.window.page.person.code.text() == "P01"
+
+
+def test_leaving_a_job_asks_first_and_waits_for_it_to_stop(open_app, study):
+    def work(progress):
+        while True:
+            progress(0.5)
+            time.sleep(0.01)
+
+    user = open_app(study)
+    user.press("ctrl+4")
+    (tasks := user.window.page.tasks).run("Training…", work, print)
+    user.press("ctrl+q")
+    user.dialog()
+    user.press("Return")
+    assert tasks.busy and user.window.isVisible()
+    user.focus(user.window)
+    user.click("‹")
+    user.look_at("leaving-a-job", user.dialog())
+    user.click("Stop it and leave")
+    user.until(lambda: screen_of(user) == "OverviewScreen")
+
+
+def test_the_first_backup_asks_where_and_then_copies(open_app, study, tmp_path):
+    path = saved_session(study, "P01", intervals_of([800] * 100))
+    user = open_app(study)
+    user.click("Back up")
+    user.dialog().use(tmp_path / "drive")
+    user.until_seen("Sessions copied: 1")
+    user.press("Escape")
+    user.window.show_home()
+    user.window.page.restore(tmp_path / "drive", tmp_path / "again")
+    user.until(lambda: user.window.study)
+    assert user.window.study.sessions()[0].read_bytes() == path.read_bytes()
+
+
+def test_the_emergency_key_works_from_the_manual(open_app, study):
+    study.settings.setup = Setup(protocol="short", sensors=["simulated"], microphone=None)
+    user = open_app(study)
+    user.press("ctrl+k")
+    user.focus(user.window)
+    user.connect()
+    user.press("F5", "F5")
+    user.focus(manual := user.window.menus.manual)
+    user.press("Escape")
+    assert user.engine.prompt.mood == "emergency" and manual.isVisible()

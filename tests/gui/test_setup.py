@@ -68,14 +68,15 @@ def test_a_sensor_that_is_not_there_is_explained_before_the_start(open_app, stud
 
 def test_the_demo_opens_ready_to_start_and_cleans_up(stresslab, desk, tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
+    desk.set_monitors(1)  # or Alt+F4 would go to the participant's window, which stays
 
     def focused():
-        command = ["xdotool", "getactivewindow", "getwindowname"]
+        command = ["xdotool", "getwindowfocus", "getwindowname"]
         return subprocess.run(command, capture_output=True, text=True).stdout
 
     with stresslab("demo", wait=False) as app:
         try:
-            wait_for(lambda: "Demo study" in focused(), 30)
+            wait_for(lambda: "Temporary demo" in focused(), 30)
             desk.press("Return")
             wait_for(lambda: list(tmp_path.rglob("DEMO_visit-1.session-wal")), 30)
             wait_for(lambda: desk.press("alt+F4") or app.poll() is not None, 30)

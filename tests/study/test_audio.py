@@ -31,3 +31,13 @@ def test_two_speakers_of_a_call_keep_their_signs(shared, tmp_path):
     sides = [soundfile.read(shared / f"data/dialogues/dev0{n}.flac", 400_000)[0] for n in (0, 1)]
     soundfile.write(path := tmp_path / "call.wav", np.column_stack(sides), 16_000)
     np.testing.assert_allclose(np.concatenate(list(open_audio_file(path).blocks())).T, sides)
+
+
+@pytest.mark.parametrize(("unit", "click"), [(1, 40), (2**15, 0), (2**23, 0), (2**31, 0)])
+def test_a_short_quiet_sound_in_a_long_silence_is_scaled_by_itself(tmp_path, unit, click):
+    sound = np.zeros(64 * 8000)
+    sound[18_000:22_000] = 0.05 * np.sin(np.arange(4000))
+    sound[20_000] = click
+    soundfile.write(path := tmp_path / "saved.wav", unit * sound, 8000, "FLOAT")
+    read = np.concatenate(list(open_audio_file(path).blocks()))[:, 0]
+    np.testing.assert_allclose(read, sound, atol=1e-6)
