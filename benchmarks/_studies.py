@@ -36,7 +36,7 @@ SIZES = {"small": Size(5, False, 5, 4, 50), "large": Size(50, True, 720, 120, 50
 
 
 def make_inputs(folder, size):
-    """Into `study`, `ecg.csv` and `speech.flac`."""
+    """Into `study`, `ecg.csv`, `speech.flac` and `more.flac`, which is not in the study yet."""
     study = Study.open_or_create(folder / "study")
     study.settings.setup = Setup(
         protocol="short", sensors=["simulated:vest"], microphone="simulated:voice"
@@ -44,6 +44,7 @@ def make_inputs(folder, size):
     study.save_settings()
     _add_sessions(study, size)
     _add_turns(study, dialogues(folder / "speech.flac", size.speech_minutes), size.turns)
+    dialogues(folder / "more.flac", size.speech_minutes + 1)
     with open_recording(DATA / "ecg-subtraction" / "e00.edf") as recording:
         ecg = np.resize(recording.read("ecg").values[::2], size.ecg_minutes * 60 * 250)
     table = pd.DataFrame({"time_s": np.arange(len(ecg)) / 250, "ecg (mV)": ecg})

@@ -1,6 +1,8 @@
 """Every feature through the window and the command line, on small inputs and on large ones.
 
-python packaging/run.py benchmark everything [window | commands] [small | large]
+python packaging/run.py benchmark everything [window | commands] [small | large] [FOLDER]
+
+The inputs take minutes to make. A folder, given as an absolute path, keeps them for the next run.
 """
 
 import os
@@ -9,13 +11,14 @@ import sys
 import time
 from collections import defaultdict
 from itertools import pairwise
+from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from benchmarks._commands import time_commands
 from benchmarks._desk import a_desk
-from benchmarks._studies import SIZES, dialogues, make_inputs
+from benchmarks._studies import SIZES, make_inputs
 from study.folder import Study
 
 _SETTLING_S = 0.45  # for what an action leaves to a timer
@@ -97,9 +100,9 @@ def print_table(headings, formats, columns):
 
 def main(scratch, asked):
     sizes = [name for name in SIZES if name in asked] or list(SIZES)
-    for name in sizes:
-        make_inputs(scratch / name, SIZES[name])
-        dialogues(scratch / name / "more.flac", SIZES[name].speech_minutes + 1)
+    inputs = next((path for path in map(Path, asked) if path.is_absolute()), scratch)
+    for name in (name for name in sizes if not (inputs / name).exists()):
+        make_inputs(inputs / name, SIZES[name])
     for way, time_all, units in (
         ("commands", time_commands, {"s": ".2f"}),
         ("window", time_window, {"s": ".2f", "longest hold, ms": ".0f"}),
@@ -107,7 +110,7 @@ def main(scratch, asked):
         if way in asked or not {"commands", "window"} & asked:
             columns = []
             for name in sizes:
-                columns.append(list(time_all(fresh_copy(scratch / name, scratch / "copy"))))
+                columns.append(list(time_all(fresh_copy(inputs / name, scratch / "copy"))))
                 shutil.rmtree(scratch / "copy")
             headings = [f"{name.capitalize()} ({unit})" for name in sizes for unit in units]
             print_table([way.capitalize(), *headings], list(units.values()), columns)
