@@ -118,6 +118,8 @@ def test(pytest_arguments: Sequence[str]) -> None:
         run(PYTHON.with_name("lint-imports"))
     installing.result()
     # More workers than cores: the slow tests are sessions that wait in real time.
+    # They fill the cores, so the libraries' own threads and workers would only get in their way.
+    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", LOKY_MAX_CPU_COUNT="1")
     run(PYTHON, "-m", "pytest", "--numprocesses=4", "--dist=worksteal", *pytest_arguments)
 
 

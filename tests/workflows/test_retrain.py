@@ -38,6 +38,7 @@ def test_each_person_weighs_the_same_and_a_missing_score_is_half_right():
     assert balanced_accuracy(examples, [1, 1, 1, 1, None, 99]).tolist() == [0.5, 0.75]
 
 
+@pytest.mark.thorough
 def test_the_shipped_voice_model_is_what_retraining_gives(shared):
     trained, shipped = train_voice_model(shared / "data/voice-arousal").voice, load_models().voice
     assert trained.card.balanced_accuracy == pytest.approx(shipped.card.balanced_accuracy, abs=0.01)
@@ -45,6 +46,7 @@ def test_the_shipped_voice_model_is_what_retraining_gives(shared):
     assert trained.predict(rows) == pytest.approx(shipped.predict(rows), abs=0.05)
 
 
+@pytest.mark.thorough
 def test_the_shipped_wrist_model_is_what_retraining_gives(shared):
     trained, shipped = train_wrist_model(shared / "data").body, load_models().wrist
     assert trained.card.balanced_accuracy == pytest.approx(shipped.card.balanced_accuracy, abs=0.01)

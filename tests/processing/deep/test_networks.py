@@ -96,6 +96,7 @@ def test_a_folder_with_no_weights_is_named(tmp_path):
 
 
 @pytest.mark.timeout(300)
+@pytest.mark.thorough
 def test_resnet_from_the_hub_embeds_speech_to_export_and_to_learn_from(shared, tmp_path, stresslab):
     assert stresslab("weights", "resnet50", env=with_torch()).returncode == 0
     clips = clips_of(shared).query("label in ('anger', 'boredom') and duration_s < 2.4")

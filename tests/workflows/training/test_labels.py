@@ -70,6 +70,7 @@ def test_too_few_people_or_equal_labels_are_explained(shared, tmp_path):
             train(Options(source=path, jobs=1))
 
 
+@pytest.mark.thorough
 def test_with_shuffled_labels_no_method_beats_the_constant(shared, monkeypatch):
     """Long steps of overlapping windows are where a leak would show most."""
     monkeypatch.setattr("workflows.training.comparison.fold_count", lambda _: 3)
