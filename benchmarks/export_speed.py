@@ -1,4 +1,4 @@
-"""The export of a usual study, of ten times that, and of a 24-hour ECG, beside plain pandas.
+"""The export of a usual study and of a 24-hour ECG, beside plain pandas.
 
 The sessions are copies of one rehearsal: they time the work, and show nothing else.
 """
@@ -65,15 +65,13 @@ def main(folder):
     rehearse = [*COMMAND, "rehearse", folder / "seed", "--speed", "10000", "--seed", "1"]
     subprocess.run(rehearse, check=True, capture_output=True)
     [rehearsal] = Study(folder / "seed").sessions()
-    for count in (USUAL_SESSIONS, 10 * USUAL_SESSIONS):
-        study, title = Study.open_or_create(folder / str(count)), f"{count} sessions"
-        for number in range(count):
-            session_for(study, f"P{number}").hardlink_to(rehearsal)
-        timed(f"{title}, the first time", study, "bids")
-        for kind in ("bids", "csv", "edf", "wav"):
-            timed(title, study, kind)
-        if count == USUAL_SESSIONS:
-            with_pandas(study)
+    study, title = Study.open_or_create(folder / "usual"), f"{USUAL_SESSIONS} sessions"
+    for number in range(USUAL_SESSIONS):
+        session_for(study, f"P{number}").hardlink_to(rehearsal)
+    timed(f"{title}, the first time", study, "bids")
+    for kind in ("bids", "csv", "edf", "wav"):
+        timed(title, study, kind)
+    with_pandas(study)
     study = Study.open_or_create(folder / "day")
     with CorrectedSession(rehearsal) as session:
         hour = session.read("ecg", 0, 3600)
