@@ -5,7 +5,7 @@ from collections.abc import Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 from bleak import BleakClient, BleakScanner
 from bleak.backends.device import BLEDevice
@@ -13,8 +13,6 @@ from bleak.backends.scanner import AdvertisementData
 from bleak.exc import BleakBluetoothNotAvailableError, BleakBluetoothNotAvailableReason, BleakError
 
 from study.errors import StresslabError
-
-Result = TypeVar("Result")
 
 CALL_TIMEOUT_S = 5.0  # every call gets one: even disconnecting has been seen to hang
 FAILURES = (BleakError, StresslabError, OSError, EOFError)  # a timeout is an OSError
@@ -39,7 +37,7 @@ class Advert:
     rssi_dbm: int
 
 
-def on_a_new_thread(work: Coroutine[Any, Any, Result]) -> Result:
+def on_a_new_thread[Result](work: Coroutine[Any, Any, Result]) -> Result:
     """Windows gives no Bluetooth events to a thread that PortAudio or Qt has started on."""
     with ThreadPoolExecutor(1) as thread:
         return thread.submit(asyncio.run, work).result()

@@ -35,7 +35,7 @@ _COMMANDS = {
     "`backup`, the first time": "backup study --to backups",
     "`backup`": "backup study",
     "`restore`": "restore backups/* restored",
-    "`redact`": f"redact {_SESSION} 0:200 --yes",
+    "`redact`": f"redact {_SESSION} 0:700 --yes",
     "`erase`": "erase study P01 --yes",
 }
 

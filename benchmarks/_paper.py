@@ -18,7 +18,7 @@ def hrv_features(peaks, rate_hz):
     with warnings.catch_warnings(action="ignore"):
         try:
             return nk.hrv(peaks, rate_hz).iloc[0].replace([np.inf, -np.inf], np.nan)
-        except (IndexError, ValueError):
+        except IndexError, ValueError:
             return pd.Series(dtype=float)
 
 

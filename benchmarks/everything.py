@@ -91,7 +91,7 @@ def print_table(headings, formats, columns):
     rows = defaultdict(lambda: [[0] * len(formats) for _ in columns])
     for index, column in enumerate(columns):
         for name, *figures in column:
-            rows[name][index] = list(map(max, rows[name][index], figures))
+            rows[name][index] = list(map(max, rows[name][index], figures, strict=True))
     print(f"\n| {' | '.join(headings)} |\n{'|---' * len(headings)}|")
     for name, sizes in rows.items():
         cells = (format(*cell) for figures in sizes for cell in zip(figures, formats, strict=True))
@@ -110,7 +110,10 @@ def main(scratch, asked):
         if way in asked or not {"commands", "window"} & asked:
             columns = []
             for name in sizes:
-                columns.append(list(time_all(fresh_copy(inputs / name, scratch / "copy"))))
+                columns.append([])
+                for row in time_all(fresh_copy(inputs / name, scratch / "copy")):
+                    print(name, *row, file=sys.stderr)
+                    columns[-1].append(row)
                 shutil.rmtree(scratch / "copy")
             headings = [f"{name.capitalize()} ({unit})" for name in sizes for unit in units]
             print_table([way.capitalize(), *headings], list(units.values()), columns)

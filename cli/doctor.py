@@ -45,7 +45,7 @@ def doctor(
         _report(readiness_checks(Study(study) if study else None) | {"Window": _load_qt})
 
 
-def _report(checks: "Checks") -> None:
+def _report(checks: Checks) -> None:
     from workflows.doctor import carry_out
 
     failed = False
@@ -65,7 +65,7 @@ def _load_qt() -> str:
     return f"Qt {QT_VERSION}"
 
 
-def _try_window(study: "Study") -> str:
+def _try_window(study: Study) -> str:
     version = _load_qt()
     from gui.self_test import try_window
 

@@ -75,7 +75,7 @@ def import_files(
         raise typer.Exit(1)
 
 
-def _overrides(*options: list[str] | None) -> dict[str, "Override"]:
+def _overrides(*options: list[str] | None) -> dict[str, Override]:
     from study.formats.source import Override
 
     overrides: dict[str, Override] = {}
@@ -93,7 +93,7 @@ def _overrides(*options: list[str] | None) -> dict[str, "Override"]:
     return overrides
 
 
-def _check_named(overrides: dict[str, "Override"], candidates: list["Candidate"]) -> None:
+def _check_named(overrides: dict[str, Override], candidates: list[Candidate]) -> None:
     from workflows.wording import listed
 
     keys = {column.key.casefold(): column.key for c in candidates for column in c.columns}
@@ -103,7 +103,7 @@ def _check_named(overrides: dict[str, "Override"], candidates: list["Candidate"]
         )
 
 
-def _print_columns(candidates: list["Candidate"]) -> None:
+def _print_columns(candidates: list[Candidate]) -> None:
     from study.text import as_text
 
     table = csv.writer(sys.stdout, lineterminator="\n")

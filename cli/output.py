@@ -42,7 +42,7 @@ def print_path(path: Path) -> None:
     print(path, flush=True)
 
 
-def print_report(report: "Report") -> None:
+def print_report(report: Report) -> None:
     for path in report.copied:
         print_path(path)
     tell(report.summary())
@@ -53,7 +53,7 @@ def print_report(report: "Report") -> None:
 def print_table(
     recordings: list[str],
     columns: Sequence[str],
-    rows_of: Callable[["Recording"], Iterable[Sequence[object]]],
+    rows_of: Callable[[Recording], Iterable[Sequence[object]]],
 ) -> None:
     from study.formats import open_recording
     from workflows.describe import cautions

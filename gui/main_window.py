@@ -58,7 +58,7 @@ class MainWindow(Frame):
             self.preferences.remember(study.folder)
         self.show_overview()
 
-    def show_demo(self, team: "Callable[[Watch], None] | None" = None) -> None:
+    def show_demo(self, team: Callable[[Watch], None] | None = None) -> None:
         """With `team`, it opens on the field's screen and has that fill the watch."""
         from workflows.demo import demo_study
 
@@ -83,7 +83,7 @@ class MainWindow(Frame):
         self._offer(overview.cut_off)
         self.show_page(overview)
 
-    def show_setup(self) -> "SetupScreen":
+    def show_setup(self) -> SetupScreen:
         from gui.setup.screen import SetupScreen
 
         assert self.study
@@ -93,7 +93,7 @@ class MainWindow(Frame):
         self.show_page(setup)
         return setup
 
-    def start_session(self, sitting: "Sitting") -> None:
+    def start_session(self, sitting: Sitting) -> None:
         """The set-up stays behind it, so that going back loses nothing that was typed."""
         from workflows.conduct import start_recording
 

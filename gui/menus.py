@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 class Menus(QObject):
     """Put away during a session, when the keys are the supervisor's and the participant's."""
 
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self._window, self._bar = window, window.menuBar()
         self._add_file_menu()

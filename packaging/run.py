@@ -22,6 +22,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
+PYTHON_VERSION = (ROOT / ".python-version").read_text("utf-8").strip()
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 # The `deep` extra lies apart, so that the tests can run both with it and without.
@@ -50,6 +51,18 @@ def run(*command: str | Path, cwd: Path = ROOT) -> None:
         sys.exit(code)
 
 
+def switch_to_pinned_python() -> None:
+    """The pinned libraries are built for it. ONNX Runtime has no build for a later one yet."""
+    if "{}.{}".format(*sys.version_info) == PYTHON_VERSION:
+        return
+    program, *options = (
+        ["py", f"-{PYTHON_VERSION}"] if os.name == "nt" else [f"python{PYTHON_VERSION}"]
+    )
+    if not shutil.which(program):
+        sys.exit(f"Stresslab needs Python {PYTHON_VERSION}; install it from python.org.")
+    sys.exit(subprocess.call([program, *options, __file__, *sys.argv[1:]]))
+
+
 def missing_packages(wanted: Sequence[str]) -> list[str]:
     # Newer releases rename some libraries, and list the old name under Provides.
     listing = subprocess.check_output(
@@ -65,8 +78,9 @@ def install_system_packages(developing: bool) -> None:
     if not (shutil.which("apt-get") and shutil.which("dpkg-query")):
         return
     wanted = APP_PACKAGES.split() + TEST_PACKAGES.split() * developing
+    wanted.append("g++")  # VQF has no wheel for this Python, so pip compiles it
     if importlib.util.find_spec("ensurepip") is None:
-        wanted.append(f"python3.{sys.version_info.minor}-venv")
+        wanted += [f"python{PYTHON_VERSION}-venv", f"python{PYTHON_VERSION}-dev"]
     if not (missing := missing_packages(wanted)):
         return
     apt = ["env", "DEBIAN_FRONTEND=noninteractive", "apt-get"]
@@ -88,7 +102,9 @@ def make_environment(developing: bool) -> None:
     if PYTHON.exists() and stamp.exists() and stamp.read_text() == digest:
         return
     print("Installing Stresslab's libraries. This takes a minute or two, once.", file=sys.stderr)
-    run(sys.executable, "-m", "venv", VENV)
+    settings = VENV / "pyvenv.cfg"
+    if not (settings.exists() and f"version = {PYTHON_VERSION}." in settings.read_text("utf-8")):
+        run(sys.executable, "-m", "venv", "--clear", VENV)
     run(PYTHON, "-m", "pip", "install", "--quiet", "--requirement", pins)
     run(PYTHON, "-m", "pip", "install", "--quiet", "--no-deps", "--editable", ROOT)
     stamp.write_text(digest)
@@ -140,8 +156,7 @@ def build_desktop_app() -> None:
 
 def main() -> None:
     command, *arguments = sys.argv[1:] or [""]
-    if sys.version_info < (3, 11):  # noqa: UP036 - this file is how people find out
-        sys.exit("Stresslab needs Python 3.11 or later; install it from python.org.")
+    switch_to_pinned_python()
     developing = command in ("test", "retrain", "benchmark")
     install_system_packages(developing)
     make_environment(developing)

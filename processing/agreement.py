@@ -58,7 +58,7 @@ def agreement(units: Indices, raters: Indices, values: Floats) -> Agreement | No
 def concordance(first: Floats, second: Floats) -> float | None:
     """Lin's CCC over the places where both have a value."""
     both = ~np.isnan(first + second)
-    units, raters = np.indices((2, both.sum()))[::-1].reshape(2, -1)
+    units, raters = np.indices((2, int(both.sum())))[::-1].reshape(2, -1)
     return _mean_pairwise_ccc(units, raters, np.r_[first[both], second[both]])
 
 

@@ -20,7 +20,7 @@ class Intervals:
     ends_s: Floats  # counted from any origin
 
     @classmethod
-    def joined(cls, parts: Sequence["Intervals"] = ()) -> "Intervals":
+    def joined(cls, parts: Sequence[Intervals] = ()) -> Intervals:
         return cls(
             np.concatenate([[], *(part.lengths_ms for part in parts)]),
             np.concatenate([[], *(part.changes_ms for part in parts)]),
@@ -28,7 +28,7 @@ class Intervals:
         )
 
     @classmethod
-    def among(cls, lengths_ms: Floats, normal: Mask) -> "Intervals":
+    def among(cls, lengths_ms: Floats, normal: Mask) -> Intervals:
         changes_ms = np.diff(np.where(normal, lengths_ms, np.nan), prepend=np.nan)
         return cls(lengths_ms[normal], changes_ms[normal], lengths_ms.cumsum()[normal] / 1000)
 

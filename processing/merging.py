@@ -47,7 +47,8 @@ def judge_raters(
     own = panel.earlier(_in_frames(lags_s))
     everyone = panel.others(own)
     reference = everyone if credible.all() else panel.others(own, credible)
-    raters, *cells = (part[panel.heard] for part in (panel.cell_raters, own, reference, everyone))
+    raters = panel.cell_raters[panel.heard]
+    cells = [part[panel.heard] for part in (own, reference, everyone)]
     return {
         name: _judge(lags_s[index], *(part[raters == index] for part in cells))
         for index, name in enumerate(panel.raters)
@@ -68,6 +69,7 @@ def merge(panel: Panel, raters: Mapping[str, Rater]) -> list[MergedTurn]:
             panel.by_turn(_smoothed(weighted)),
             means(turns, scores, weights[panel.row_raters]).round(9).tolist(),
             np.sqrt(ratio(squares, np.bincount(turns) - 1)).tolist(),
+            strict=True,
         )
     )
 

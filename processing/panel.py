@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from study.signals import Floats, Indices
+
+type Numbers = NDArray[np.number | np.bool] | float
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,7 @@ class Panel:
         return np.where(rated, self.values[last_rated[later]], np.nan)
 
 
-def means(groups: Indices, values: Floats, weights: ArrayLike = 1.0) -> Floats:
+def means(groups: Indices, values: Floats, weights: Numbers = 1.0) -> Floats:
     """Of each group, leaving out NaN. It is NaN for a group with nothing else."""
     rated = ~np.isnan(values)
     weights = np.multiply(rated, weights, dtype=np.float64)
@@ -89,5 +91,5 @@ def means(groups: Indices, values: Floats, weights: ArrayLike = 1.0) -> Floats:
     )
 
 
-def ratio(sums: ArrayLike, weights: ArrayLike) -> Floats:
+def ratio(sums: Numbers, weights: Numbers) -> Floats:
     return np.divide(sums, np.where(np.greater(weights, 0), weights, np.nan), dtype=np.float64)

@@ -137,7 +137,7 @@ class Pulse:
         power = whole[:, _BINS]
         power *= power.sum(axis=1, keepdims=True) > _IN_BAND * whole.sum(axis=1, keepdims=True)
         shares = _TONE_BINS * power / (power.sum(axis=1, keepdims=True) + 1e-12)
-        shares *= measured.mean(axis=1, keepdims=True)
+        shares *= measured.mean(axis=1)[:, np.newaxis]
         path = _best_path(shares**2)
         # At the lowest rate there is no peak, only the side of something slower.
         return _RATES_BPM[path], shares[np.arange(len(path)), path] * (path > 0)

@@ -54,7 +54,7 @@ class Placed:
 class Group:
     name: str
     order: Order
-    parts: tuple["Placed | Group", ...]
+    parts: tuple[Placed | Group, ...]
 
     def as_written(self) -> Iterator[Placed]:
         for part in self.parts:

@@ -3,14 +3,13 @@
 import difflib
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from study.errors import StresslabError
 
-Table = TypeVar("Table", bound=BaseModel)
 Place = tuple[int, ...]  # a step's index in the protocol, then in each block that holds it
 Field = tuple[str | int, ...]  # such as ("questions", 2, "options")
 
@@ -42,7 +41,7 @@ class ProtocolError(StresslabError):
         super().__init__(problem)
         self.problem, self.place, self.field = problem, place, field
 
-    def located(self, name: str, text: str, document: Mapping[str, Any]) -> "ProtocolError":
+    def located(self, name: str, text: str, document: Mapping[str, Any]) -> ProtocolError:
         where = [f"In the protocol {name}"]
         if line := _line_of(self.place, self.field, text, document):
             where.append(f"line {line}")
@@ -52,7 +51,7 @@ class ProtocolError(StresslabError):
         return self
 
 
-def checked(kind: type[Table], table: object, place: Place = ()) -> Table:
+def checked[Table: BaseModel](kind: type[Table], table: object, place: Place = ()) -> Table:
     try:
         return kind.model_validate(table)
     except ValidationError as error:

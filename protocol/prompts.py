@@ -170,4 +170,4 @@ class Reply:
     interrupted: bool = False  # the prompt was paused at some point
 
 
-Script = Generator[Prompt, Reply, None]
+Script = Generator[Prompt, Reply]

@@ -76,7 +76,7 @@ class Run:
     def log_at(self, time_s: float, kind: str, /, **details: object) -> None:
         self._on_event(Event(time_s, kind, details))
 
-    def start(self, step: "StepSpec", seconds: float | None, **details: object) -> float:
+    def start(self, step: StepSpec, seconds: float | None, **details: object) -> float:
         """Begin the labelled part of a step, and return its start on the protocol's clock.
 
         One that follows a timed step starts when that was due to end, so lateness never adds up.
@@ -103,12 +103,12 @@ class Run:
             self.outcomes[step.name] = outcome
             self.log("step_end", name=step.name, outcome=outcome, **self.summary)
 
-    def leave_out(self, step: "StepSpec", outcome: str) -> None:
+    def leave_out(self, step: StepSpec, outcome: str) -> None:
         """Note that a step never began."""
         self.outcomes.setdefault(step.name, outcome)
         self.log("step_left_out", name=step.name, outcome=outcome)
 
-    def brief(self, step: "StepSpec", label: str = "Start", hint: str = "") -> Script:
+    def brief(self, step: StepSpec, label: str = "Start", hint: str = "") -> Script:
         """Wait while the supervisor reads out the step's words."""
         if not step.starts_at_once:
             yield Prompt(
@@ -119,7 +119,7 @@ class Run:
                 usual_s=3 + len(step.say.split()) / 3,
             )
 
-    def screen(self, step: "StepSpec") -> Generator[Prompt, Reply, bool]:
+    def screen(self, step: StepSpec) -> Generator[Prompt, Reply, bool]:
         """Whether the step may go ahead. A question is asked once, and a yes is final."""
         questions = tuple(q for q in step.health_questions() if q not in self.cleared)
         if questions and step.kind not in self.ruled_out:
@@ -137,13 +137,13 @@ class Run:
             self.leave_out(step, "screened_out")
         return not ruled_out
 
-    def note_screening(self, step: "StepSpec", *, passed: bool) -> None:
+    def note_screening(self, step: StepSpec, *, passed: bool) -> None:
         if passed:
             self.cleared.update(step.health_questions())
         else:
             self.ruled_out.add(step.kind)
 
-    def introduce(self, step: "StepSpec") -> Script:
+    def introduce(self, step: StepSpec) -> Script:
         """The instruction of a step that has no briefing, for the participant to go on from."""
         if step.starts_at_once and (step.instruction or step.say):
             display = Message(step.title, step.instruction, continues=True)
@@ -151,7 +151,7 @@ class Run:
             yield Prompt(display, step.say, hint, needs_screen=True, usual_s=5)
 
     def media(
-        self, step: "StepSpec", name: str, kind: MediaKind, dial: Scale | None = None
+        self, step: StepSpec, name: str, kind: MediaKind, dial: Scale | None = None
     ) -> Generator[Prompt, Reply, Media]:
         """A file that has gone since the start is looked for again at each Resume."""
         while self.find_stimulus and name not in self.stimuli:

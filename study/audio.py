@@ -116,7 +116,7 @@ def channel_gains(path: Path) -> Samples:
     unit, products = next(units, 2**31), samples.T @ samples
     loudest, power = products.diagonal().argmax(), products.diagonal()
     opposed = products[loudest] < -0.5 * np.sqrt(power * power[loudest])
-    return (np.where(opposed, -1, 1) / unit).astype(np.float32)
+    return np.asarray(np.where(opposed, -1, 1) / unit, np.float32)
 
 
 def _glimpses(file: soundfile.SoundFile) -> Iterator[Samples]:

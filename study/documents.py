@@ -3,17 +3,16 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 
 from study.copying import replacing
 from study.errors import StresslabError
 
-Document = TypeVar("Document", bound=BaseModel)
 
-
-def read_document(path: Path, kind: type[Document], largest_bytes: int = 1_000_000) -> Document:
+def read_document[Document: BaseModel](
+    path: Path, kind: type[Document], largest_bytes: int = 1_000_000
+) -> Document:
     try:
         with path.open("rb") as file:
             return kind.model_validate_json(file.read(largest_bytes).decode("utf-8-sig", "replace"))

@@ -46,7 +46,7 @@ def recording_folder(study: Study) -> Path:
     return local_folder(study) if remote else study.folder
 
 
-def unfinished(study: Study) -> list["LiveSession"]:
+def unfinished(study: Study) -> list[LiveSession]:
     def found(folder: Path, pattern: str) -> list[LiveSession]:
         tickets = sorted(folder.glob(f"{pattern}/*.live/ticket.json"))
         return [LiveSession(study.folder, ticket.parent.with_suffix("")) for ticket in tickets]

@@ -1,13 +1,11 @@
 """Following a long job, and stopping it."""
 
 from collections.abc import Callable, Collection, Iterator
-from typing import TypeVar
 
 from study.errors import StresslabError
 
 # Is told the share that is done, from any thread. It raises CancelledError to stop the job.
 Progress = Callable[[float], None]
-Item = TypeVar("Item")
 
 
 class CancelledError(StresslabError):
@@ -23,7 +21,7 @@ def nth_part(progress: Progress, index: int, count: int) -> Progress:
     return part_of(progress, index / count, (index + 1) / count)
 
 
-def watched(items: Collection[Item], progress: Progress) -> Iterator[Item]:
+def watched[Item](items: Collection[Item], progress: Progress) -> Iterator[Item]:
     for done, item in enumerate(items):
         progress(done / len(items))
         yield item

@@ -157,7 +157,7 @@ def _checked(path: Path, kind: MediaKind, *_version: int) -> StimulusFile:
     return StimulusFile(path, end_s, has_sound)
 
 
-def _stated_s(clip: "InputContainer") -> float:
+def _stated_s(clip: InputContainer) -> float:
     """A browser's recording has no length in its header, so its packets are read through."""
     if clip.duration:
         return clip.duration / 1e6
@@ -211,7 +211,7 @@ def _from_key_frame(
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator["InputContainer"]:
+def _opened(path: Path) -> Iterator[InputContainer]:
     import av  # slow to import, and most protocols have no clip
 
     try:

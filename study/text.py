@@ -55,7 +55,7 @@ def encoding_of(content: bytes) -> str:
     return (content and _decoding(content).original_encoding) or "utf-8"
 
 
-def _decoding(content: bytes) -> "UnicodeDammit":
+def _decoding(content: bytes) -> UnicodeDammit:
     from bs4 import UnicodeDammit  # slow to import, and the window does not need it to open
 
     return UnicodeDammit(content, user_encodings=("utf-8", "windows-1252"))

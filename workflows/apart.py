@@ -9,7 +9,7 @@ import tempfile
 import threading
 from collections.abc import Callable, Generator, Iterable
 from contextlib import suppress
-from typing import IO, Any, Literal, TypeVar
+from typing import IO, Any, Literal
 
 import psutil
 
@@ -19,13 +19,12 @@ from study.errors import StresslabError
 from study.progress import Progress
 from workflows.children import start_module
 
-Result = TypeVar("Result")
 _Kind = Literal["share", "result", "problem", "done", "lost"]
 
 
-def run_apart(
+def run_apart[Result](
     job: Callable[[Progress], Iterable[Result]], progress: Progress
-) -> Generator[Result, None, None]:
+) -> Generator[Result]:
     """The job's results as they come. If `progress` raises, the job and its workers are ended."""
     messages, share = queue.SimpleQueue[tuple[_Kind, Any]](), 0.0
     with (

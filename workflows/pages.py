@@ -64,7 +64,9 @@ def as_text(blocks: Iterable[Block]) -> str:
             widths = [max(map(len, column)) for column in zip(*block.rows, strict=True)]
             rows = [block.rows[0], ["-" * width for width in widths], *block.rows[1:]]
             parts.append(
-                "\n".join(f"| {' | '.join(map(str.ljust, row, widths))} |" for row in rows)
+                "\n".join(
+                    f"| {' | '.join(map(str.ljust, row, widths, strict=True))} |" for row in rows
+                )
             )
         elif not isinstance(block, Plot):
             parts.append(block if isinstance(block, str) else block.text)

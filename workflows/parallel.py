@@ -3,7 +3,6 @@
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import TypeVar
 
 from joblib import Parallel, delayed
 from threadpoolctl import threadpool_limits
@@ -15,10 +14,8 @@ warnings.filterwarnings("ignore", "A worker stopped while some jobs")
 
 _MOMENTS_IN_A_PIECE = 120  # ten minutes
 
-Result = TypeVar("Result")
 
-
-def in_parallel(
+def in_parallel[Result](
     tasks: Sequence[Callable[[], Result]], jobs: int | None, progress: Progress = unwatched
 ) -> Iterator[Result]:
     """With no number of jobs, on every core. Each job keeps to one."""
@@ -30,7 +27,7 @@ def in_parallel(
             yield result
 
 
-def in_pieces(
+def in_pieces[Result](
     work: Callable[[Sequence[float]], Result],
     times_s: Sequence[float],
     jobs: int | None,

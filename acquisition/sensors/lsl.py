@@ -121,7 +121,7 @@ class LslStream(LiveSensor):
             except StresslabError as error:
                 port.report("lost", str(error))
                 port.stopping.wait(0.2)
-            except (self._lsl.util.LostError, self._lsl.util.TimeoutError):
+            except self._lsl.util.LostError, self._lsl.util.TimeoutError:
                 port.report("lost", f"The LSL stream {self.address} stopped. Reconnecting.")
 
     def _find(self) -> Any:

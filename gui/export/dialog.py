@@ -101,7 +101,7 @@ class ExportDialog(Dialog):
         for widget in (self.choices, self.destination, self._choose, self.export):
             widget.setEnabled(allowed)
 
-    def _show_result(self, exported: "Exported") -> None:
+    def _show_result(self, exported: Exported) -> None:
         self._exported_to = exported.folder
         self._tell(exported.summary, exported.notes, "good")
         self._show.show()
@@ -126,7 +126,7 @@ def _who_goes(study: Study, included: Included) -> tuple[Included, str, list[str
 
 def _export(
     study: Study, folder: Path, kind: str, included: Included, progress: Progress
-) -> "Exported":
+) -> Exported:
     from workflows.export.exporting import export_study  # off the window's thread
 
     return export_study(study, folder, kind, included, progress)

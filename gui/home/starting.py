@@ -36,5 +36,5 @@ def backup(parent: QWidget) -> Start | None:
     return (lambda home: home.ask_to_restore(Path(folder))) if folder else None
 
 
-def opening(folder: Path, home: "HomeScreen", *, create: bool = False) -> None:
+def opening(folder: Path, home: HomeScreen, *, create: bool = False) -> None:
     home.open_folder(folder, create=create)

@@ -1,7 +1,6 @@
 """Small builders, so that screens read as what they show."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TypeVar
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QResizeEvent
@@ -22,7 +21,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-Widget = TypeVar("Widget", bound=QWidget)
 # A widget or layout; one paired with its share of the spare room; or a bare number, for empty room.
 Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | int
 
@@ -105,7 +103,7 @@ def empty_card(title: str, advice: str, *actions: QWidget) -> QFrame:
     return card(column(1, *lines, row(1, *actions, 1), 1))
 
 
-def fill(widget: Widget, content: QLayout, margin: int = 0) -> Widget:
+def fill[Widget: QWidget](widget: Widget, content: QLayout, margin: int = 0) -> Widget:
     content.setContentsMargins(margin, margin, margin, margin)
     widget.setLayout(content)
     return widget

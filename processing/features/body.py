@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from operator import attrgetter, methodcaller
-from typing import TypeVar
 
 import numpy as np
 
@@ -25,8 +24,6 @@ from processing.skin import Conductance, conductance_of, is_skin_warm
 from processing.units import in_celsius
 from study.recording import Recording
 from study.signals import Floats, Mask, Signal, Stream, heart_channels
-
-Part = TypeVar("Part")
 
 STEP_S = 30.0  # between windows, which so overlap by half
 
@@ -154,7 +151,7 @@ def _breathing(window: Window) -> Features:
     }
 
 
-def _of(
+def _of[Part](
     part: Callable[[Window], Part | None], features: Callable[[Part], Features]
 ) -> Callable[[Window], Features]:
     return lambda window: features(found) if (found := part(window)) else {}

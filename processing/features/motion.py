@@ -37,7 +37,7 @@ def _angles_deg(w: Floats, x: Floats, y: Floats, z: Floats) -> Floats:
     roll = np.arctan2(2 * (w * x + y * z), w * w - x * x - y * y + z * z)
     yaw = np.arctan2(2 * (w * z + x * y), w * w + x * x - y * y - z * z)
     sine = 2 * (w * y - z * x) / np.maximum(w * w + x * x + y * y + z * z, 1e-12)
-    return np.degrees([np.unwrap(roll), np.arcsin(sine.clip(-1, 1)), np.unwrap(yaw)])
+    return np.asarray(np.degrees([np.unwrap(roll), np.arcsin(sine.clip(-1, 1)), np.unwrap(yaw)]))
 
 
 def _in_time(values: Floats) -> list[Floats]:
@@ -82,6 +82,5 @@ def _peaks_hz(values: Floats, rate_hz: float) -> Floats:
         * (np.ptp(values, axis=1) > 0)[:, None]
     )
     best = np.argsort(-peaks, axis=1)[:, :5]
-    return np.where(
-        np.take_along_axis(peaks, best, 1) > 0, best * rate_hz / values.shape[1], np.nan
-    )
+    is_peak = np.take_along_axis(peaks, best, 1) > 0
+    return np.asarray(np.where(is_peak, best * rate_hz / values.shape[1], np.nan))

@@ -138,7 +138,10 @@ def _joined(tables: Iterable[Floats], intercept: float, depth: int) -> Trees:
         roots.append(roots[-1] + len(table))
         parts.append(table)
     return Trees(
-        intercept=intercept, depth=depth, roots=np.array(roots[:-1]), nodes=np.vstack(parts)
+        intercept=intercept,
+        depth=depth,
+        roots=np.array(roots[:-1], np.float64),
+        nodes=np.vstack(parts),
     )
 
 

@@ -74,7 +74,7 @@ class Method:
         return tuple(name for name in readable if name in self.modalities)
 
     @property
-    def members(self) -> list["Method"]:
+    def members(self) -> list[Method]:
         """Of an ensemble."""
         members = (replace(self, learner=learner) for learner in _IN_AN_ENSEMBLE)
         return [m for m in members if m.learner != ATTENTION or len(m.sensors) == 2]

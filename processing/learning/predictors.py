@@ -40,7 +40,7 @@ class Linear(BaseModel):
     slopes: Array
 
     def predict(self, rows: Floats) -> Floats:
-        return self.intercept + rows @ self.slopes
+        return np.asarray(self.intercept + rows @ self.slopes)
 
 
 class Kernel(BaseModel):
@@ -53,10 +53,8 @@ class Kernel(BaseModel):
     heights: Array
 
     def predict(self, rows: Floats) -> Floats:
-        return (
-            self.intercept
-            + np.exp(-self.gamma * squared_distances(rows, self.points)) @ self.heights
-        )
+        nearness = np.exp(-self.gamma * squared_distances(rows, self.points))
+        return np.asarray(self.intercept + nearness @ self.heights)
 
 
 class Neighbours(BaseModel):
@@ -111,7 +109,7 @@ class Network(BaseModel):
         found = _loaded(self.onnx).run(OUTPUTS, {"rows": waves})
         return {name: table.astype(np.float64) for name, table in zip(OUTPUTS, found, strict=True)}
 
-    def as_stored(self) -> "Network":
+    def as_stored(self) -> Network:
         return self
 
 

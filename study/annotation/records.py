@@ -131,7 +131,7 @@ class Turn(NamedTuple):
     def in_use(self) -> bool:
         return not (self.withheld or self.dropped)
 
-    def overlap_s(self, other: "Turn") -> float:
+    def overlap_s(self, other: Turn) -> float:
         shared_s = min(self.end_s, other.end_s) - max(self.start_s, other.start_s)
         return max(0.0, shared_s) if self.channel == other.channel else 0.0
 

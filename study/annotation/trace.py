@@ -48,7 +48,7 @@ class Trace:
     def all_frames(self) -> Floats:
         return self.frames(frame_count(self.times_s[-1]))
 
-    def over(self, earlier: "Trace") -> "Trace":
+    def over(self, earlier: Trace) -> Trace:
         """The earlier trace, with this one in place of the stretch that it covers."""
         end_s = self.times_s[-1:]
         before, after = earlier.times_s < self.times_s[0], earlier.times_s > end_s
@@ -59,7 +59,7 @@ class Trace:
             ],
         )
 
-    def part(self, start_s: float, end_s: float) -> "Trace":
+    def part(self, start_s: float, end_s: float) -> Trace:
         """This stretch, with times counted from its start."""
         first, stop = self.times_s.searchsorted((start_s, end_s), "right")
         return Trace.until(

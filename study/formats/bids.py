@@ -10,6 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
+from pydantic import BaseModel
 
 from study.clock import in_local_zone
 from study.documents import read_document
@@ -19,7 +20,6 @@ from study.formats.bids_events import (
     KIND,
     EventRow,
     PersonRow,
-    Row,
     SessionRow,
     TrialRow,
     events_of,
@@ -166,7 +166,7 @@ class BidsSource(Source):
             raise StresslabError(f"{name} is missing from {folder}; import the whole data set.")
         return self._given[name]
 
-    def _rows(self, name: str, kind: type[Row]) -> list[Row]:
+    def _rows[Row: BaseModel](self, name: str, kind: type[Row]) -> list[Row]:
         if name not in self._given:
             return []
         self.files.append(self._given[name])

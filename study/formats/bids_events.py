@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
@@ -36,9 +36,6 @@ Time = Annotated[float, Field(ge=-3600, le=LONGEST_RECORDING_S)]
 
 class _Row(BaseModel):
     model_config = ConfigDict(allow_inf_nan=False)
-
-
-Row = TypeVar("Row", bound=BaseModel)
 
 
 class PersonRow(_Row):
@@ -125,7 +122,7 @@ class EventRow(_Row):
         return self
 
 
-def read_rows(path: Path, kind: type[Row]) -> list[Row]:
+def read_rows[Row: BaseModel](path: Path, kind: type[Row]) -> list[Row]:
     text = read_bytes(path, _LARGEST_BYTES).decode("utf-8-sig", "replace")
     reader = csv.reader(io.StringIO(text, newline=""), "excel-tab")
     try:

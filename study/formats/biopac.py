@@ -37,7 +37,7 @@ class BiopacSource(Source):
             if size_bytes > LARGEST_WHOLE_BYTES:
                 raise ValueError("it unpacks to over 2,000 MB")
             self._keys = unique(channel.name for channel in file.channels)
-            found = list(map(_series, self._keys, file.channels))
+            found = list(map(_series, self._keys, file.channels, strict=True))
             markers = file.event_markers or []
             for marker in markers:
                 self.mark(marker.time_index, marker.text or marker.type)

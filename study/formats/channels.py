@@ -54,7 +54,7 @@ class Label:
     unit: str
 
     @classmethod
-    def parse(cls, text: str, unit: str = "") -> "Label":
+    def parse(cls, text: str, unit: str = "") -> Label:
         name = text
         if bracketed := re.search(r"[\[(](.*?)[\])]", text):
             unit, name = bracketed[1].strip(), text.replace(bracketed[0], " ")

@@ -30,7 +30,7 @@ def beats_near(values_ms: Floats, arrivals_s: Floats) -> Floats:
     """Spaced by the intervals, and moved back to their arrival where beats were lost."""
     ends_s = np.cumsum(np.nan_to_num(values_ms, posinf=0).clip(0)) / 1000
     delays_s = pd.Series(arrivals_s - ends_s).rolling(15, center=True, min_periods=1).median()
-    return rising(ends_s + np.fromiter(itertools.accumulate(delays_s, _steady), np.float64))
+    return rising(ends_s + np.array([*itertools.accumulate(delays_s.tolist(), _steady)]))
 
 
 def _steady(held_s: float, delay_s: float) -> float:

@@ -88,7 +88,7 @@ def _span(path: Path, lines: Sequence[str]) -> tuple[datetime, datetime] | None:
     try:
         stamps = [*re.findall(_STAMP, rows)[:1], *re.findall(_STAMP, ending)[-1:]]
         return datetime.fromisoformat(stamps[0]), datetime.fromisoformat(stamps[-1])
-    except (IndexError, ValueError):
+    except IndexError, ValueError:
         return None  # opening it says why
 
 

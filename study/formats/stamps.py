@@ -85,7 +85,7 @@ class Pace:
     rounding_s: float  # how far a stamp may be from its sample's true time
 
     @classmethod
-    def of(cls, stamps_s: Floats) -> "Pace | None":
+    def of(cls, stamps_s: Floats) -> Pace | None:
         """The plainest rate that the stamps allow. None if they do not advance."""
         steps_s = np.diff(stamps_s)
         if not (steps_s > 0).any():

@@ -52,7 +52,7 @@ class TableColumn:
         times_s = rows.places / (self.places_per_s or 1)
         return (times_s, values) if present.all() else (times_s[present], values[present])
 
-    def surveyed(self, rows: Rows, *, timed: bool) -> "TableColumn":
+    def surveyed(self, rows: Rows, *, timed: bool) -> TableColumn:
         """With the rate that these rows show, or the way in which they hold beats."""
         times_s, values = self.present(rows)
         if self.series.channel == "rr":

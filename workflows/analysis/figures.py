@@ -16,7 +16,7 @@ __all__ = ["SessionFigures", "StepFigures", "figures_of"]
 
 def figures_of(
     paths: Sequence[Path], progress: Progress = unwatched, model_file: Path | None = None
-) -> Generator[SessionFigures, None, None]:
+) -> Generator[SessionFigures]:
     """In order. With no model file, each is scored by the models that it ran with."""
     models_key = key_of(load_models(model_file)) if model_file else None
     for done, path in enumerate(watched(paths, progress)):

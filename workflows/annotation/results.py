@@ -118,9 +118,12 @@ def results_of(
         habits = judge_raters(panel, lag_s, lags_s)
         for result, merged in zip(rated, merge(panel, habits), strict=True):
             result.merged = merged
-        heard = (part[panel.heard] for part in (panel.cell_frames, panel.cell_raters, panel.values))
+        heard = panel.heard
+        of_frames = agreement(
+            panel.cell_frames[heard], panel.cell_raters[heard], panel.values[heard]
+        )
         of_turns = agreement(panel.row_turns, panel.row_raters, panel.row_scores)
-        results = replace(results, of_turns=of_turns, of_frames=agreement(*heard))
+        results = replace(results, of_turns=of_turns, of_frames=of_frames)
     for result in results.turns:
         result.doubt = _doubt(result, results.scale)
     return replace(results, raters=_rater_results(results.turns, jobs, names, habits, lags_s))

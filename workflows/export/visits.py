@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 from acquisition.sensors import DRIVERS
 from study.answers import Answer, answers_of
@@ -19,7 +18,6 @@ from study.signals import Stream
 from workflows.parallel import in_parallel
 from workflows.sharing import Included
 
-Result = TypeVar("Result")
 _HARDWARE_ADDRESS = re.compile(r"(?i)([0-9a-f]{2}[:_ -]?){5}[0-9a-f]{2}")
 
 
@@ -67,7 +65,7 @@ class Job:
     jobs: int | None
     notes: list[str] = field(default_factory=list)  # for the user
 
-    def each(
+    def each[Result](
         self, task: Callable[[Visit, Path, Progress], Result], progress: Progress
     ) -> Iterator[tuple[Visit, Result]]:
         """On all cores, with the results in order."""

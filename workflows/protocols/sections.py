@@ -26,7 +26,7 @@ class Section:
     above: str = ""
     beside: str = ""
     body: str = ""
-    parts: list["Section"] = field(default_factory=list)
+    parts: list[Section] = field(default_factory=list)
 
     @classmethod
     def of(cls, key: str, table: Table) -> Self:
@@ -39,7 +39,7 @@ class Section:
         inner = (part.text(f"{path}{self.key}." if self.key else "") for part in self.parts)
         return "".join([self.above, heading, self.beside, self.body, *inner])
 
-    def listed(self, key: str = "steps") -> list["Section"]:
+    def listed(self, key: str = "steps") -> list[Section]:
         return [part for part in self.parts if part.key == key]
 
     def table(self) -> Table:
@@ -48,7 +48,7 @@ class Section:
             table.setdefault(part.key, []).append(part.table())
         return table
 
-    def insert(self, index: int, part: "Section") -> None:
+    def insert(self, index: int, part: Section) -> None:
         others = self.listed(part.key)
         after = self.parts.index(others[-1]) + 1 if others else len(self.parts)
         self.parts.insert(self.parts.index(others[index]) if index < len(others) else after, part)

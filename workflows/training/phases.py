@@ -63,7 +63,7 @@ class Found:
     simulated: bool = False
     has_imported_labels: bool = False
 
-    def extend(self, other: "Found") -> None:
+    def extend(self, other: Found) -> None:
         self.body += other.body
         self.voice += other.voice
         self.notes += [note for note in other.notes if note not in self.notes]

@@ -1,6 +1,6 @@
 """What the JSON of a package may hold."""
 
-from typing import Annotated, Literal, Self, TypeVar
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
@@ -105,10 +105,9 @@ class RatingBody(_Strict):
 
 
 Kind = Literal["samples", "packets", "voice", "rating"]
-Body = TypeVar("Body", bound=BaseModel)
 
 
-def parsed(kind: type[Body], body: bytes) -> Body:
+def parsed[Body: BaseModel](kind: type[Body], body: bytes) -> Body:
     try:
         return kind.model_validate_json(body)
     except ValidationError as error:

@@ -38,7 +38,7 @@ class Invitation:
             token = parse_qs(url.query)["token"][0]
             if (url.scheme, area, len(pin)) == ("https", "w", 32) and url.port and token.isascii():
                 return cls(f"https://{url.netloc}", code, token, pin)
-        except (ValueError, KeyError, binascii.Error):
+        except ValueError, KeyError, binascii.Error:
             pass
         raise StresslabError("That is not a wearer’s whole link; copy it again, and quote it.")
 

@@ -6,7 +6,7 @@ import time
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from http import HTTPStatus
-from typing import Any, TypeVar, cast, get_args
+from typing import Any, cast, get_args
 
 from aiohttp import web
 from aiolimiter import AsyncLimiter
@@ -34,7 +34,6 @@ _HEADERS = {
     "Server": "Stresslab",
 }
 
-Result = TypeVar("Result")
 Handler = Callable[[web.Request], Awaitable[web.StreamResponse]]
 
 
@@ -46,7 +45,7 @@ class _Door:
         self.budget = AsyncLimiter(_BUDGET, _BUDGET_S)
         self._thread = ThreadPoolExecutor(1)
 
-    async def run(self, work: Callable[..., Result], *arguments: Any) -> Result:
+    async def run[Result](self, work: Callable[..., Result], *arguments: Any) -> Result:
         return await asyncio.wrap_future(self._thread.submit(work, *arguments))
 
     def tidy(self) -> None:
