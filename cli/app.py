@@ -41,7 +41,7 @@ from cli import (
 from study.errors import NoConsentError, StresslabError
 
 app = typer.Typer(
-    help="Guided stress sessions for research. With no command, opens the app.",
+    description="Guided stress sessions for research. With no command, opens the app.",
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,

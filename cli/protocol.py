@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-app = typer.Typer(help="Check and copy a study’s protocols.", rich_markup_mode=None)
+app = typer.Typer(description="Check and copy a study’s protocols.", rich_markup_mode=None)
 
 StudyFolder = Annotated[Path, typer.Argument(help="The study’s folder.")]
 Which = Annotated[str, typer.Argument(help="A protocol’s name, or its file.")]

@@ -10,7 +10,7 @@ import typer
 from cli.output import StudyFolder, print_path, progress_bar, tell
 
 app = typer.Typer(
-    help="Import, merge, judge and export annotators’ ratings.", rich_markup_mode=None
+    description="Import, merge, judge and export annotators’ ratings.", rich_markup_mode=None
 )
 
 Sources = Annotated[

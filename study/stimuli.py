@@ -193,7 +193,7 @@ def _from_key_frame(
 
     with _opened(path) as clip:
         stream, origin_s = getattr(clip.streams, track)[0], (clip.start_time or 0) / 1e6
-        stream.thread_type, time_s = "AUTO", -math.inf if near_s else 0.0
+        stream.cctx.thread_type, time_s = "AUTO", -math.inf if near_s else 0.0
         packets = clip.demux(stream)
         if near_s:
             clip.seek(round((origin_s + near_s) * 1e6))

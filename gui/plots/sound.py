@@ -52,7 +52,7 @@ def paint_waveform(
     """The loudest in view fills the height."""
     edges = stretch.columns(column_s)
     first = min(int(edges[0]), len(peaks))
-    seen = np.append(peaks[first : int(edges[-1]) + 2], 0)
+    seen = np.pad(peaks[first : int(edges[-1]) + 2].astype(np.float64), (0, 1))
     if edges[1] - edges[0] >= 1:
         starts = np.minimum(edges.astype(int) - first, len(seen) - 1)
         heights = np.maximum.reduceat(seen, starts)[:-1]

@@ -43,7 +43,9 @@ class Database:
     def reading(self, mode: str = "rw") -> Iterator[sqlite3.Connection]:
         address = sqlite_uri(self.path, mode)
         try:
-            with closing(sqlite3.connect(address, 15, isolation_level=None, uri=True)) as db:
+            with closing(
+                sqlite3.connect(address, timeout=15, isolation_level=None, uri=True)
+            ) as db:
                 yield db
         except sqlite3.Error as error:
             raise StresslabError(

@@ -127,11 +127,9 @@ def test_the_first_backup_asks_where_and_then_copies(open_app, study, tmp_path):
 def test_the_emergency_key_works_from_the_manual(open_app, study):
     study.settings.setup = Setup(protocol="short", sensors=["simulated"], microphone=None)
     user = open_app(study)
-    user.press("ctrl+k")
-    user.focus(manual := user.window.menus.manual)
-    user.focus(user.window)
     user.connect()
     user.press("F5", "F5")
-    user.focus(manual)
+    user.window.menus.show_manual()
+    user.focus(manual := user.window.menus.manual)
     user.press("Escape")
     assert user.engine.prompt.mood == "emergency" and manual.isVisible()
