@@ -126,6 +126,6 @@ class Trace(QWidget):
             least, greatest = np.array(_LEVEL_RANGE_DB, float).reshape(2, 1)
         needed = max((greatest - least).max(), _LEAST_HEIGHTS.get(unit, 1e-9)) / 2
         outside = np.abs(np.array([least, greatest]) - self._middles).max() > self._reach
-        if changed := bool(outside or needed < self._reach / 2):
+        if changed := bool(outside or not 0 < self._reach / 2 <= needed):
             self._middles, self._reach = (least + greatest) / 2, 1.2 * needed
         return changed

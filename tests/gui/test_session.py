@@ -7,12 +7,14 @@ from PySide6.QtWidgets import QApplication
 
 from gui.look.theme import look
 from gui.participant.answering import CONFIRM_BOX, SKIP_BOX
+from gui.session.trace import Trace
 from protocol.prompts import Scale, Stimulus
 from study.folder import Setup
 from study.session.reader import Session
 from tests.protocol.bench import protocol_of
 from tests.rigs.kills import LoneWindow
 from tests.rigs.polar_h10 import PolarH10
+from tests.signals import signal_of
 
 REST = 'kind="timed", seconds=70, baseline="silent", ratings=["stress"], starts_at_once=true'
 STROOP = 'kind="stroop", seconds=60, practice_trials=0'
@@ -267,3 +269,11 @@ def test_after_a_power_cut_the_session_opens_whole_and_can_be_resumed_or_finishe
             assert len(session.gaps("ecg")) == (button == "Rejoin")
             assert session.covered_s("ecg", 0, 0.8) == pytest.approx(0.8)
         user.window.hide()
+
+
+def test_a_trace_that_begins_at_exactly_zero_is_drawn(qtbot):
+    qtbot.addWidget(trace := Trace("resp"))
+    trace.resize(200, 60)
+    trace.show_signal(signal_of("resp", np.zeros(100), 25))
+    trace.scroll_to(4)
+    assert pixels_of(trace, look().card) < 200 * 60 - 20
