@@ -130,8 +130,8 @@ def _jobs(window, study):
     before = set(study.sessions())
     yield "Preview the ECG’s import", partial(window.page.import_paths, [folder / "ecg.csv"]), None
     yield "Import it", _dialog().go.click, None
-    yield "", _close, None
-    yield from _review(window, study, "Review and score it", *set(study.sessions()) - before)
+    yield "Score it, in the overview", _close, None
+    yield from _review(window, study, "Review it", *set(study.sessions()) - before)
     yield "", partial(window.show_review, study.folder / "sub-P00/P00_visit-1.session"), None
     yield "Redact", partial(window.page._redact, (0, 700)), None
     assert window.page.banner.text().startswith("Redacted")

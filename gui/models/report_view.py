@@ -2,12 +2,14 @@
 
 import base64
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, Qt, QUrl
 from PySide6.QtGui import QImage, QTextDocument
 from PySide6.QtWidgets import QTextBrowser
 
+from gui.look.stepwise import Stepwise
 from gui.look.theme import look, px
 from gui.look.widgets import is_restyling
 
@@ -17,11 +19,11 @@ _PICTURE = re.compile(r'src="data:image/png;base64,([^"]*)"')
 class ReportView(QTextBrowser):
     def __init__(self) -> None:
         super().__init__(openLinks=False)
-        self._page = ""
+        self._page, self._setting = "", Stepwise(self)
 
     def show_report(self, path: Path | None) -> None:
         self._page = path.read_text("utf-8", "replace") if path and path.is_file() else ""
-        self._set()
+        self._setting.run(self._set())
 
     def loadResource(self, kind: int, name: QUrl | str) -> None:
         """A page shows only what it holds, and no other file."""
@@ -29,9 +31,9 @@ class ReportView(QTextBrowser):
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if is_restyling(event):
-            self._set()
+            self._setting.run(self._set())
 
-    def _set(self) -> None:
+    def _set(self) -> Iterator[None]:
         pictures = _PICTURE.findall(self._page)
         numbers = iter(range(len(pictures)))
         body = self._page.partition("</h1>")[2]
@@ -49,4 +51,5 @@ class ReportView(QTextBrowser):
             self.document().addResource(
                 QTextDocument.ResourceType.ImageResource, QUrl(f"plot{number}"), image
             )
+            yield
         self.setHtml(body)

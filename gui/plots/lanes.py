@@ -78,6 +78,8 @@ class Curves:
         )
         while len(self._curves) < len(columns):
             self._curves.append(pg.PlotCurveItem(antialias=self._width_px > 1))
+            if self._width_px > 1:  # far quicker than stroking one thick, smooth path
+                self._curves[-1].setSegmentedLineMode("on")
             self._box.addItem(self._curves[-1], ignoreBounds=True)
             self.restyle()
         connect = joined_to_next(times_s, longest_step_s)

@@ -17,6 +17,7 @@ from study.events import Step
 from study.scores import Score
 
 LEGEND = "━ predicted, 80% interval    – – body    ··· voice    ◆ self-report"
+_MOST_SMOOTH_POINTS = 300
 _PARTS = {"body": ("good", Qt.PenStyle.DashLine), "voice": ("caution", Qt.PenStyle.DotLine)}
 
 
@@ -27,7 +28,9 @@ def _leave_room_for_titles(box: pg.ViewBox) -> None:
 
 class _Area(QGraphicsPathItem):
     def paint(self, painter: QPainter, *_: object) -> None:
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        # Smoothing a long, jagged outline would take a tenth of a second.
+        is_short = self.path().elementCount() < _MOST_SMOOTH_POINTS
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, is_short)
         painter.fillPath(self.path(), self.brush())
 
 

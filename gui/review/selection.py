@@ -14,34 +14,29 @@ class Selection(QObject):
 
     def __init__(self, end_s: float, parent: QObject) -> None:
         super().__init__(parent)
-        self._end_s, self._plots = end_s, list[Plot]()
+        self._end_s = end_s
         self.regions: list[pg.LinearRegionItem] = []
         self.span: Span | None = None
 
     def show_in(self, plot: Plot) -> None:
-        self._plots.append(plot)
-        self.select(self.span)
-
-    def select(self, span: Span | None) -> None:
-        self.span = span
-        while span and len(self.regions) < len(self._plots):
-            self._add_region(self._plots[len(self.regions)])
-        for region in self.regions:
-            region.setVisible(span is not None)
-        if span and self.regions:
-            self._place(span)
-
-    def restyle(self) -> None:
-        for region in self.regions:
-            _restyle(region)
-
-    def _add_region(self, plot: Plot) -> None:
         self.regions.append(region := pg.LinearRegionItem(bounds=(0, self._end_s)))
         region.mouseDragEvent = lambda _: None  # only its edges move, so a drag still pans
         region.hoverEvent = lambda _: None
         region.sigRegionChanged.connect(self._follow)
         plot.add(region)
         _restyle(region)
+        self.select(self.span)
+
+    def select(self, span: Span | None) -> None:
+        self.span = span
+        for region in self.regions:
+            region.setVisible(span is not None)
+        if span:
+            self._place(span)
+
+    def restyle(self) -> None:
+        for region in self.regions:
+            _restyle(region)
 
     def _follow(self, moved: pg.LinearRegionItem) -> None:
         start_s, end_s = map(float, moved.getRegion())

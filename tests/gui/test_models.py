@@ -57,6 +57,7 @@ def test_train_read_the_report_and_use_the_model(open_app, study, shared, size, 
 
     user.click("Train")
     user.until_seen("Body: Learned from the labels in stress", 100)
+    user.until(screen.report.toPlainText)
     for words in ("the model beats a constant", "Table 2", "Table 3", "paper's split", "Ranking +"):
         assert words in screen.report.toPlainText()
     user.click("Use in sessions")
