@@ -22,7 +22,7 @@ PACKAGES = "acquisition", "cli", "docs", "gui", "processing", "protocol", "study
 NATIVE = "audresample", "opensmile", "pylsl", "xgboost"
 # They choose their modules as they run.
 DYNAMIC = "bleak.backends", "joblib.externals.loky", "serial", "wakepy", "winrt"
-UNWANTED = "IPython", "huggingface_hub", "hypothesis", "mypy", "pytest", "tkinter", "torch"
+UNWANTED = "IPython huggingface_hub hypothesis mypy pkg_resources pytest tkinter torch"
 PERMISSIONS = {
     "NSBluetoothAlwaysUsageDescription": "Stresslab records body sensors over Bluetooth.",
     "NSLocalNetworkUsageDescription": "Stresslab takes signals from phones and from Lab Streaming"
@@ -38,6 +38,12 @@ def drawn_icon():
     QIcon(str(ROOT / "gui/look/icon.svg")).pixmap(1024).save(str(file))
     app.shutdown()
     return str(file)
+
+
+def as_python_has_it(name, source, kind):
+    """Where Qt and Python each need a library, the system's copy may be too old for Python."""
+    own = Path(sys.base_prefix, "lib", name)
+    return name, str(own) if kind == "BINARY" and own.is_file() else source, kind
 
 
 icon = drawn_icon()
@@ -57,10 +63,10 @@ found = Analysis(
         *copy_metadata("stresslab", recursive=True),  # with every library's licence
         (icon, "."),
     ],
-    excludes=[*UNWANTED, "processing.deep"],
+    excludes=[*UNWANTED.split(), "processing.deep"],
 )
 # ALSA finds the desktop's sound server only through the system's own copy.
-binaries = [file for file in found.binaries if file[0] != "libasound.so.2"]
+binaries = [as_python_has_it(*file) for file in found.binaries if file[0] != "libasound.so.2"]
 # That file says where on the builder's disk the source lay.
 datas = [file for file in found.datas if Path(file[0]).name != "direct_url.json"]
 
