@@ -132,7 +132,7 @@ class Console(QWidget):
         self._coverage_card.setVisible(debriefing)
         if engine.run.one_screen:
             show_text(
-                self._protocol, "Keep this screen turned away from the participant", "caution"
+                self._protocol, "Keep this screen from the participant", "caution"
             )
         else:
             show_text(self._protocol, engine.protocol.title)
