@@ -4,9 +4,12 @@ The method follows Pan and Tompkins (1985): band-pass, energy envelope, adaptive
 rejection and search-back. It departs from theirs so that it works on a whole stretch at once: the
 threshold follows a running quantile, not a recursion, and candidates are also weighed by how much
 they look like the stretch's typical beat.
+
+The standard library's median is used for short lists, where NumPy's takes several times as long.
 """
 
 from dataclasses import dataclass
+from statistics import median
 
 import numpy as np
 from numpy.typing import NDArray
@@ -127,12 +130,12 @@ def _qrs_level(envelope: Floats, at: Indices) -> Floats:
     # Below the median, since tall premature beats can top most blocks.
     level = ndimage.rank_filter(maxima, 2, size=7, mode="mirror")
     # The floor keeps a flat stretch or a gap from lowering the level to its own noise.
-    level = np.maximum(level, 0.15 * np.median(maxima) + 1e-9)
+    level = np.maximum(level, 0.15 * median(maxima.tolist()) + 1e-9)
     return np.asarray(np.interp(at, starts + _LEVEL_BLOCK / 2, level))
 
 
 def _polarity(beats: Floats, before: int) -> int:
-    up, down = np.median(beats.max(axis=1)), -np.median(beats.min(axis=1))
+    up, down = median(beats.max(axis=1).tolist()), -median(beats.min(axis=1).tolist())
     return 1 if up * 1.5**before >= down else -1
 
 

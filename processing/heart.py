@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from statistics import median
 
 import numpy as np
 from scipy import ndimage
@@ -182,8 +183,8 @@ def _erratic(lengths_ms: Floats) -> bool:
     """A slow heart may swing by a sixth with each breath, but a quick one is steady."""
     if len(lengths_ms) < 20:
         return False
-    usual_s = np.median(lengths_ms) / 1000
-    return bool(np.median(np.abs(np.diff(lengths_ms))) > 160 * usual_s**2)
+    usual_s = median(lengths_ms.tolist()) / 1000
+    return bool(median(np.abs(np.diff(lengths_ms)).tolist()) > 160 * usual_s**2)
 
 
 def _present_s(signal: Signal) -> float:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
+from statistics import median
 
 import numpy as np
 
@@ -39,7 +40,7 @@ def _smoothness(intervals: Intervals) -> tuple[float, int]:
     paired = ~np.isnan(changes_ms[1:] * changes_ms[:-1])
     if not paired.any():
         return 0.0, 0
-    limit_ms = 3 * np.median(np.abs(changes_ms[~np.isnan(changes_ms)])) + _TIMING_NOISE_MS
+    limit_ms = 3 * median(np.abs(changes_ms[~np.isnan(changes_ms)]).tolist()) + _TIMING_NOISE_MS
     changes_ms = np.clip(changes_ms, -limit_ms, limit_ms)
     these, following = changes_ms[:-1][paired], changes_ms[1:][paired]
     power = np.mean(these**2 + following**2) / 2

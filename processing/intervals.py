@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import median
 
 import numpy as np
 from scipy import ndimage
@@ -56,7 +57,7 @@ def normal_intervals(lengths_ms: Floats, measured: Mask) -> Intervals:
     plausible = lengths_ms[normal]
     if len(plausible) > 2:
         local = ndimage.median_filter(plausible, 7, mode="mirror")
-        usual_change = np.median(np.abs(np.diff(plausible)))
+        usual_change = median(np.abs(np.diff(plausible)).tolist())
         tolerance = np.clip(5 * usual_change, 0.08 * local, 0.25 * local)
         early = plausible < local - tolerance
         odd = early | (plausible > local + tolerance)

@@ -9,8 +9,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QBrush, QColor
 
 from gui.look.theme import look
+from gui.plots.curves import Curves
 from gui.plots.envelope import envelope
-from gui.plots.lanes import Curves
 from gui.plots.plot import Plot
 from study.session.corrected import CorrectedSession
 from study.signals import Floats

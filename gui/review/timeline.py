@@ -13,8 +13,9 @@ from PySide6.QtGui import QResizeEvent
 from gui.look.stepwise import Stepwise
 from gui.look.theme import font, look, px
 from gui.look.widgets import is_restyling
+from gui.plots.curves import Curves
 from gui.plots.envelope import envelope
-from gui.plots.lanes import TITLES, Curves, title_of
+from gui.plots.lanes import TITLES, title_of
 from gui.plots.plot import Plot
 from gui.plots.step_bands import StepBands
 from gui.plots.stress import StressPlot

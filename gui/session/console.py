@@ -131,9 +131,7 @@ class Console(QWidget):
         self._signals_card.setVisible(not debriefing)
         self._coverage_card.setVisible(debriefing)
         if engine.run.one_screen:
-            show_text(
-                self._protocol, "Keep this screen from the participant", "caution"
-            )
+            show_text(self._protocol, "Keep this screen from the participant", "caution")
         else:
             show_text(self._protocol, engine.protocol.title)
         paused = "supervisor" in engine.paused_by
