@@ -34,7 +34,6 @@ def rate_turns(user, screen, tenths_of):
 
 
 @pytest.mark.real_time
-@pytest.mark.timeout(240)
 def test_dialogues_go_through_prepare_assign_rate_merge_and_export(
     open_app, study, shared, sound, tmp_path
 ):

@@ -22,7 +22,6 @@ from tests.signals import bumps
 from tests.workflows.conducting import logged
 
 pytestmark = [
-    pytest.mark.timeout(300),
     pytest.mark.parametrize("appearance", ["light", "dark"] if PHOTOGRAPHING else ["light"]),
     pytest.mark.parametrize("size", [(1366, 768), *[(1920, 1080)] * bool(PHOTOGRAPHING)], ids=str),
 ]

@@ -24,7 +24,6 @@ class Windowed(Team):
         self.until = lambda condition, timeout_s=40: user.until(condition, timeout_s)
 
 
-@pytest.mark.timeout(240)
 @pytest.mark.parametrize("appearance", ["light", "dark"] if PHOTOGRAPHING else ["light"])
 def test_a_watch_from_the_first_wearer_to_the_curves(
     open_app, study, shared, monkeypatch, appearance

@@ -81,6 +81,7 @@ def test_mend_preview_translate_and_close_without_loss(open_app, study, appearan
     user.look_at("66-translations", dialog)
     user.click("Done")
     user.until(lambda: not QApplication.activeModalWidget())
+    user.focus(user.window)
     assert editor.draft.protocol.translations
     user.fill(field(user, "seconds"), "x")
     assert not user.window.close()

@@ -1,9 +1,10 @@
 """Someone at the computer, who finds things by their words and uses a real mouse and keyboard."""
 
 import os
+import time
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, QRectF, Qt, QUrl
+from PySide6.QtCore import QEvent, QMimeData, QObject, QPoint, QPointF, QRectF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -24,6 +25,14 @@ from protocol.prompts import Scale
 from study.consent import PERMISSIONS, new_consent
 
 PHOTOGRAPHING = os.environ.get("STRESSLAB_SCREENSHOTS")  # the folder to keep pictures in
+
+
+class _Pressed(QObject):
+    seen = False
+
+    def eventFilter(self, watched, event):  # noqa: N802
+        self.seen |= event.type() == QEvent.Type.MouseButtonPress
+        return False
 
 
 class User:
@@ -85,10 +94,14 @@ class User:
             if key == "F5":
                 self.pause(0.4)  # quicker than this is taken for a bouncing key
             self.desk.press(key)
-            self.pause()
+            self._take_input()
 
     def type(self, text):
         self.desk.type(text)
+        self._take_input()
+
+    def _take_input(self):
+        QApplication.sync()  # on a busy machine, it may still be on its way from the X server
         self.pause()
 
     def texts(self, within=None):
@@ -109,8 +122,14 @@ class User:
             buttons = (w for t, w in self.texts().items() if t.startswith(words))
             target = next(w for w in buttons if isinstance(w, QAbstractButton))
         at = at or QPoint(min(14, target.width() // 2), target.height() // 2)
+        window, pressed = target.window().windowHandle(), _Pressed()
+        window.installEventFilter(pressed)
         self.desk.click(*target.mapToGlobal(at).toTuple())
-        self.pause()
+        # The window manager holds a click back while it moves the focus, and keys could pass it.
+        deadline = time.monotonic() + 3  # an open menu takes the click for itself
+        while not pressed.seen and time.monotonic() < deadline:
+            self.pause(0.005)
+        self._take_input()
 
     def click_box(self, box, across=0.5):
         view = self.running.participant_view
@@ -139,6 +158,7 @@ class User:
 
     def fill(self, field, text):
         self.click(field)
+        self.until(lambda: field.window().isActiveWindow())
         self.press("ctrl+a")
         self.type(text)
 

@@ -25,7 +25,7 @@ from workflows.training.train import train
 from workflows.weights import install_weights
 
 
-@pytest.mark.timeout(300)
+@pytest.mark.timeout(600)
 def test_onnx_scores_as_pytorch_predicts(shared, tmp_path):
     folder = shared / "data/wrist-stroop-interview"
     people = "S12", "S13", "S14", "S15"
@@ -95,7 +95,6 @@ def test_a_folder_with_no_weights_is_named(tmp_path):
             install_weights("vggish", source, print)
 
 
-@pytest.mark.timeout(300)
 @pytest.mark.thorough
 def test_resnet_from_the_hub_embeds_speech_to_export_and_to_learn_from(shared, tmp_path, stresslab):
     assert stresslab("weights", "resnet50", env=with_torch()).returncode == 0

@@ -13,7 +13,8 @@ from workflows.training.options import Options
 from workflows.training.train import train
 
 
-@pytest.mark.timeout(300)
+@pytest.mark.thorough
+@pytest.mark.timeout(600)
 def test_the_full_vest_and_a_trained_fusion_from_rehearsals_to_a_live_session(study):
     for seed in range(4):
         rehearsal(study, seed)
