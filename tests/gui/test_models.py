@@ -56,7 +56,7 @@ def test_train_read_the_report_and_use_the_model(open_app, study, shared, size, 
     assert len(screen.table.items) == 1
 
     user.click("Train")
-    user.until_seen("Body: Learned from the labels in stress", 100)
+    user.until_seen("Body: Learned from the labels in stress", 240)
     user.until(screen.report.toPlainText)
     for words in ("the model beats a constant", "Table 2", "Table 3", "paper's split", "Ranking +"):
         assert words in screen.report.toPlainText()

@@ -38,7 +38,7 @@ def fit_arousal(examples: Examples) -> Estimator:
     milder = np.vstack(
         [inputs.of(rows * np.where(aroused, share, 1)[:, np.newaxis]) for share in _MILDER]
     )
-    fit = LogisticRegression(C=1 / len(_MILDER), class_weight="balanced", solver="newton-cholesky")
+    fit = LogisticRegression(alpha=len(_MILDER), class_weight="balanced", solver="newton-cholesky")
     fit.fit(milder, np.tile(aroused, len(_MILDER)))
     line = Linear(intercept=round(fit.intercept_[0], 4), slopes=fit.coef_[0].round(4))
     return Estimator(

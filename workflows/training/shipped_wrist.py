@@ -45,7 +45,7 @@ def fit_wrist(examples: Examples, calm_at_rest: float | None = _CALM_AT_REST) ->
     scales = np.nanstd(rows, axis=0).round(4)
     inputs = Inputs(columns=list(range(len(scales))), centres=centres, scales=scales)
     weights = examples.weights * 2 * len(set(examples.people)) / len(examples)
-    fit = LogisticRegression(C=0.3, solver="newton-cholesky")
+    fit = LogisticRegression(alpha=1 / 0.3, solver="newton-cholesky")
     log_odds = fit.fit(inputs.of(rows), examples.labels, weights).decision_function(inputs.of(rows))
     rest = examples.labels == 0
     line = calm_at_rest and np.quantile(
