@@ -84,7 +84,6 @@ def follow_beeps(user, study, sound, count):
         user.press("space")
         user.until(lambda: desk.stage == "tail", 10 + count)
     user.press("Return")
-    moved_s = rating_from(project.log.standing(desk.job)).trace.times_s[1:-1]
-    assert len(moved_s) >= 0.8 * count  # on a busy machine, the rig can sleep through a beep
-    prompts_s = onsets_s[np.searchsorted(onsets_s, moved_s + 0.1) - 1]
-    return moved_s - prompts_s, np.array(rig_s)
+    return rating_from(project.log.standing(desk.job)).trace.times_s[1:-1] - onsets_s, np.array(
+        rig_s
+    )

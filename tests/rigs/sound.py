@@ -100,17 +100,16 @@ class SoundServer:
         delays_s, hearing = [], threading.Event()
 
         def listen(pipe):
-            loud_at_s = 0
+            # Counted in samples, since a busy machine may hand over two sounds in one read.
+            last_loud = -RATE_HZ
             while heard := os.read(pipe.fileno(), 96_000):
                 hearing.set()
                 now_s, samples = time.monotonic(), np.frombuffer(heard, "<i2", len(heard) // 2)
-                if len(loud := np.flatnonzero(np.abs(samples) > 5000)):
-                    if now_s - loud_at_s > 0.25:
-                        react()
-                        delays_s.append(
-                            time.monotonic() - now_s + (len(samples) - loud[0]) / RATE_HZ
-                        )
-                    loud_at_s = now_s
+                loud = np.flatnonzero(np.abs(samples) > 5000)
+                for onset in loud[np.diff(loud, prepend=last_loud) > 0.25 * RATE_HZ]:
+                    react()
+                    delays_s.append(time.monotonic() - now_s + (len(samples) - onset) / RATE_HZ)
+                last_loud = (loud[-1] if len(loud) else last_loud) - len(samples)
 
         with self._start(
             "parec", *options.split(), "--latency-msec=5", stdout=subprocess.PIPE
