@@ -1,8 +1,7 @@
-"""Real files against a reader that shares no code with ours, unless a test says otherwise."""
+"""Real files against a reader that shares no code with ours."""
 
 import json
 import random
-import struct
 import wave
 import zipfile
 from datetime import UTC, datetime
@@ -19,6 +18,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from study.errors import StresslabError
 from study.formats import group_recordings, open_recording
 from study.formats.source import NotARecordingError
+from tests.study.formats.second_readers import biopac_channels, flac_counts, xdf_numbers
 
 
 @pytest.fixture
@@ -114,15 +114,7 @@ def test_opensignals(data, read, name, channel, unit, transfer):
 
 
 def test_xdf_s_minimal_file(data, read):
-    content, place, rows = (data / "vendor-files/xdf/minimal.xdf").read_bytes(), 4, []
-    while place < len(content):
-        start = place + 1 + content[place]
-        place = start + int.from_bytes(content[place + 1 : start], "little")
-        if struct.unpack_from("<HI", content, start) == (3, 0):  # samples of the first stream
-            at = start + 7 + content[start + 6]
-            while at < place:
-                at += 1 + content[at] + 6
-                rows.append(struct.unpack_from("<3h", content, at - 6))
+    rows = xdf_numbers(data / "vendor-files/xdf/minimal.xdf")
     source, signals = read(data / "vendor-files/xdf/minimal.xdf")
     assert_array_equal(np.column_stack([signal.values for signal in signals.values()]), rows)
     assert_allclose(signals["other@senddatac1"].times_s, np.arange(9) / 10, atol=1e-9)
@@ -132,17 +124,18 @@ def test_xdf_s_minimal_file(data, read):
 @pytest.mark.parametrize(
     ("name", "gaps", "markers"), [("clock_resets", 1, 175), ("empty_streams", 0, 1)]
 )
-def test_xdf_against_the_same_library(data, read, name, gaps, markers):
+def test_xdf_with_gaps_and_markers(data, read, name, gaps, markers):
     path = data / f"vendor-files/xdf/{name}.xdf"
     source, signals = read(path)
     raw = pyxdf.load_xdf(path, dejitter_timestamps=False)[0][1]["time_series"]
     assert_array_equal(np.column_stack([signal.values for signal in signals.values()]), raw)
+    assert_array_equal(raw, xdf_numbers(path))
     assert {len(signal.gaps()) for signal in signals.values()} == {gaps}
     assert len(source.events) == markers
     assert sum("is empty" in note for note in source.notes) == 2 * (name == "empty_streams")
 
 
-def test_biopac_against_the_same_library(data, read):
+def test_biopac(data, read):
     path = data / "vendor-files/biopac/physio-5.0.1.acq"
     source, signals = read(path)
     assert [(c.channel, c.unit) for c in source.columns] == [
@@ -154,6 +147,8 @@ def test_biopac_against_the_same_library(data, read):
     for signal, channel in zip(signals.values(), bioread.read(str(path)).channels, strict=True):
         assert_allclose(signal.values, channel.data)
         assert_allclose(signal.times_s, channel.time_index, atol=1e-3)
+    for signal, values in zip(signals.values(), biopac_channels(path), strict=True):
+        assert_allclose(signal.values, values)
     assert (source.events[1].time_s, source.events[1].details) == (4.309, {"text": "Breathe In"})
     assert source.started_at == datetime(2016, 2, 2, 16, 30, 56, 276000, UTC)
 
@@ -211,8 +206,8 @@ def test_an_empatica_export_that_was_joined_to_itself(data, read):
 
 
 def test_sound(data, read, tmp_path):
-    """FLAC is read by the same library; the standard library reads the WAV made from it."""
     counts, rate_hz = soundfile.read(data / "dialogues/dev00.flac", dtype="int16")
+    assert_array_equal(counts, flac_counts(data / "dialogues/dev00.flac"))
     soundfile.write(tmp_path / "mono.wav", counts, rate_hz)
     with wave.open(str(tmp_path / "mono.wav")) as file:
         expected = np.frombuffer(file.readframes(len(counts)), "<i2") / 2**15
