@@ -136,7 +136,10 @@ def test(pytest_arguments: Sequence[str]) -> None:
     # More workers than cores: the slow tests are sessions that wait in real time.
     # They fill the cores, so the libraries' own threads and workers would only get in their way.
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", LOKY_MAX_CPU_COUNT="1")
-    run(PYTHON, "-m", "pytest", "--numprocesses=4", "--dist=worksteal", *pytest_arguments)
+    together = pytest_arguments or ["-m", "not (thorough or alone)"]
+    run(PYTHON, "-m", "pytest", "--numprocesses=4", "--dist=worksteal", *together)
+    if not pytest_arguments:
+        run(PYTHON, "-m", "pytest", "-m", "alone")
 
 
 def build_desktop_app() -> None:

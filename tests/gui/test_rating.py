@@ -34,6 +34,7 @@ def stored(project, job):
     return rating_from(project.log.standing(job))
 
 
+@pytest.mark.alone
 def test_a_movement_lands_within_a_frame_of_the_sound_that_prompted_it(open_app, study, sound):
     late_s, rig_s = follow_beeps(open_app(monitors=1), study, sound, count=15)
     print(f"stored late by {np.round(late_s * 1000)} ms; the rig took {np.round(rig_s * 1000)} ms")

@@ -51,6 +51,7 @@ def watch(user, seen):
         user.pause(0.05)
 
 
+@pytest.mark.alone
 @pytest.mark.timeout(900)
 def test_wemac_from_the_missing_clips_to_the_review(open_app, study, sound):
     study.protocols_folder.mkdir()

@@ -86,8 +86,8 @@ class User:
 
     def focus(self, window):
         self.until(lambda: window.windowHandle().isExposed())
-        window.activateWindow()
-        self.until(window.isActiveWindow)
+        # Asked until it is granted, since a busy window manager can miss the first request.
+        self.until(lambda: window.isActiveWindow() or window.activateWindow())
 
     def press(self, *keys):
         for key in keys:
