@@ -1,4 +1,5 @@
 import math
+from functools import partial
 
 import numpy as np
 
@@ -9,6 +10,10 @@ from workflows.field.standing import standing_of
 from workflows.score import score_recording
 
 LENGTH_S = 170
+
+
+def is_scored_until(phone, time_s):
+    return any(score.time_s >= time_s for score in phone.wearer.monitor.session.scores())
 
 
 def test_eleven_real_wearers_are_scored_live_as_they_are_offline(study, shared):
@@ -29,7 +34,7 @@ def test_eleven_real_wearers_are_scored_live_as_they_are_offline(study, shared):
             team.go_to(time_s)
             assert phone.put(number, parcel.kind, parcel.body, query=parcel.query)[0] == 201
             if time_s == LENGTH_S - 4 and phone is phones[-1] and parcel.kind == "samples":
-                team.until(lambda: phones[-1].wearer.monitor.session.scores()[-1].time_s >= 165)
+                team.until(partial(is_scored_until, phone, 165))
                 cyclist = standing_of(phones[-1].wearer)
     assert cyclist.about == "From the voice alone" and cyclist.heart_rate_bpm
     for phone, player in zip(phones, players, strict=True):
