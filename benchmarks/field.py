@@ -9,7 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import closing, suppress
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -72,7 +72,7 @@ class Wearer:
         self.player = replace(player, sensor=Simulated("vest", number), from_s=0)
         self.invitation, self.path = invitation, path
         self.sent, self.acknowledged = [], []  # parcels; the times of their answers
-        self.delays_s, self._rows_seen, self._scored = [], 0, set()
+        self.delays_s, self._rows_seen, self._scored, self._db = [], 0, set(), None
 
     async def send(self, origin_s, is_cut):
         parcels = itertools.takewhile(lambda p: p.due_s <= LENGTH_S, self.player.parcels(origin_s))
@@ -89,17 +89,21 @@ class Wearer:
 
     def note_scores(self, origin_s):
         """A first score is timed from its package, and a revised one from the latest message."""
-        with closing(sqlite3.connect(f"{self.path.as_uri()}?mode=ro", uri=True)) as db:
-            rows = db.execute("SELECT id, time_s FROM scores WHERE id > ?", [self._rows_seen])
-            rows = rows.fetchall()
-            offset = db.execute("SELECT offset_s FROM packages LIMIT 1").fetchone()
+        self._db = self._db or sqlite3.connect(f"{self.path.as_uri()}?mode=ro", uri=True)
+        query = (
+            "SELECT id, time_s - (SELECT offset_s FROM packages LIMIT 1) FROM scores WHERE id > ?"
+        )
+        rows = self._db.execute(query, [self._rows_seen]).fetchall()
         for self._rows_seen, time_s in rows:
-            if offset and (own_s := time_s - offset[0] - origin_s) > 0:
+            if time_s and (own_s := time_s - origin_s) > 0:
                 due_s = PACKAGE_S * np.ceil(own_s / PACKAGE_S)
                 if time_s in self._scored:
                     due_s = max([due_s, *(p.due_s for p in self.sent if p.kind == "voice")])
                 self.delays_s.append(time.time() - origin_s - due_s)
             self._scored.add(time_s)
+
+    def stop_noting(self):
+        self._db.close()
 
     def is_whole(self):
         """Every package once, every sample as it was sent, and the scores that scoring gives."""
@@ -144,8 +148,11 @@ async def measure(folder, count):
     await asyncio.sleep(-now_s())
     before_s = sum(sum(p.cpu_times()[:2]) for p in processes())
     while now_s() < CALM_S:
-        await asyncio.to_thread(lambda: [wearer.note_scores(origin_s) for wearer in team])
+        for wearer in team:
+            wearer.note_scores(origin_s)
         await asyncio.sleep(0.05)
+    for wearer in team:
+        wearer.stop_noting()
     cores = (sum(sum(p.cpu_times()[:2]) for p in processes()) - before_s) / CALM_S
     megabytes = sum(p.memory_info().rss for p in processes()) / 1e6
     print(file=app.stdin, flush=True)

@@ -1,5 +1,6 @@
 """Scoring a recording. Live, replayed and offline scores all come from `Scorer.score_at`."""
 
+import threading
 from dataclasses import replace
 
 from processing.baselines import rests_before
@@ -11,6 +12,10 @@ from processing.voice_scoring import VoiceScorer
 from study.recording import Recording
 from study.scores import Score
 from study.signals import Span
+
+# A team's scorers are threads. Thousands of short NumPy calls cost far more when threads hand the
+# interpreter back and forth, so they take turns. A voice is analysed out of turn.
+TURN = threading.Lock()
 
 
 class Scorer:
@@ -28,7 +33,8 @@ class Scorer:
 
     def score_at(self, time_s: float) -> Score:
         voice = recent_voice(self._utterances(time_s), time_s)
-        return fused(self._body_at(time_s), voice, self._models.fusion)
+        with TURN:
+            return fused(self._body_at(time_s), voice, self._models.fusion)
 
     def _body_at(self, time_s: float) -> Score:
         """The wrist serves where there is no chest sensor, and while that gives no score."""

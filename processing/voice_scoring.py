@@ -5,7 +5,6 @@ import math
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -33,18 +32,23 @@ class Spoken:
     known_s: float
     _samples: Samples
     _weights: Weights | None
+    _measures: tuple[Floats | None, float] | None = None
 
-    @cached_property
     def measures(self) -> tuple[Floats | None, float]:
         """Made when first asked for, since they cost ten times as much as finding the utterance."""
-        found = measured(self._samples, self._weights)
-        self._samples = np.empty(0, np.float32)
-        return found
+        if self._measures is None:
+            self._measures = measured(self._samples, self._weights)
+            self._samples = np.empty(0, np.float32)
+        return self._measures
+
+    @property
+    def is_measured(self) -> bool:
+        return self._measures is not None
 
     @property
     def values(self) -> Floats | None:
         """None if there was too little speech."""
-        return self.measures[0]
+        return self.measures()[0]
 
     @property
     def middle_s(self) -> float:
@@ -106,16 +110,16 @@ class VoiceScorer:
         }
 
     def score(self, spoken: Spoken, model: Estimator) -> Score:
-        values = spoken.values
-        if model.relative:
-            if (baseline := self.baseline_at(spoken.middle_s, spoken.known_s)) is None:
-                tried = rests_before(self._recording, spoken.middle_s, "speaking", self._stated)
-                return Score(
-                    spoken.end_s, reason=Reason.POOR_VOICE_BASELINE if tried else Reason.NO_BASELINE
-                )
-            values = None if values is None else values - baseline
-        if values is None:
+        """One that has no baseline to go by is not measured."""
+        baseline = self.baseline_at(spoken.middle_s, spoken.known_s) if model.relative else 0.0
+        if baseline is None:
+            tried = rests_before(self._recording, spoken.middle_s, "speaking", self._stated)
+            return Score(
+                spoken.end_s, reason=Reason.POOR_VOICE_BASELINE if tried else Reason.NO_BASELINE
+            )
+        if spoken.values is None:
             return Score(spoken.end_s, reason=Reason.LITTLE_SPEECH)
+        values = spoken.values - baseline
         stress, low, high = model.score(values[voice.places_of(model.features, self._weights)])
         return Score(spoken.end_s, stress, low, high, modalities={"voice": stress})
 
@@ -124,7 +128,7 @@ class VoiceScorer:
             start_s = rest.stretches[0][0]
             around = self._heard(start_s, rest.end_s, min(known_s, rest.end_s + 20))
             inside = [s for s in around if start_s <= s.middle_s < rest.end_s]
-            if (baseline := baseline_of([s.measures for s in inside])) is not None:
+            if (baseline := baseline_of([s.measures() for s in inside])) is not None:
                 return baseline
         if (borrowed := self._recording.borrowed_baseline()) and borrowed.voice:
             names = voice.utterance_names(self._weights)
@@ -136,9 +140,13 @@ class VoiceScorer:
         """The utterances that end after `since_s`, and are known by `until_s` to have ended."""
         return [s for s in self._heard(since_s, until_s, until_s) if s.end_s > since_s]
 
-    def measure(self, since_s: float, until_s: float) -> list[Floats | None]:
-        """Their features, which are then at hand for any score."""
-        return [spoken.values for spoken in self.spoken(since_s, until_s)]
+    def measure_next(self, since_s: float, until_s: float) -> bool:
+        """Ahead of the score that will need it. False if no utterance is left to measure."""
+        for spoken in self.spoken(since_s, until_s):
+            if not spoken.is_measured:
+                spoken.measures()
+                return True
+        return False
 
     def _heard(self, from_s: float, to_s: float, until_s: float) -> Iterator[Spoken]:
         """All that is known by `until_s` of the stretches that touch this time."""

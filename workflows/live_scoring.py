@@ -1,6 +1,7 @@
 """The scorer: a process that follows the session file and sends its scores to the recorder."""
 
 import math
+import threading
 import time
 from collections.abc import Sequence
 from contextlib import closing, suppress
@@ -17,7 +18,7 @@ from processing.features.body import channels_for
 from processing.learning.model import Estimator
 from processing.model_set import ModelSet
 from processing.reasons import VoiceUnavailableError
-from processing.scoring import Scorer
+from processing.scoring import TURN, Scorer
 from processing.settling import CHECK_EVERY_S, STEADY_WINDOWS, steadiness
 from processing.vitals import vitals_at
 from study.errors import StresslabError
@@ -36,6 +37,7 @@ _PATIENCE_S = 2.5
 _VITALS_EVERY_S = 1.0
 _ALWAYS_READ = "ecg", "rr", "bvp", "eda", "temp", "acc"
 _RECORDER_WITHIN_S = 60.0
+_AHEAD = threading.Lock()  # one at a time, so that a score that is due never queues behind many
 
 
 def run_scorer(arguments: Sequence[str]) -> bool:
@@ -65,14 +67,14 @@ def _follow(live: LiveSession, link: RecorderLink) -> bool:
                 voice.functional_names()
         while link.connected and link.unsaved and ticket.baseline_from:
             link.receive(wait_s=1)
-        follower = LiveScorer(session, models)
+        follower, is_listening = LiveScorer(session, models), False
         while link.connected and link.status and not final:
-            link.receive(wait_s=1)
+            link.receive(wait_s=0 if is_listening else 1)
             status = link.status
             final = status.final
             while rows := follower.update(status.saved_until_s, final=final):
                 link.save(rows)
-            follower.listen_ahead(status.saved_until_s)
+            is_listening = follower.listen_ahead(status.saved_until_s)
     return final
 
 
@@ -123,11 +125,17 @@ class LiveScorer:
             *self._vitals(ready_s if self._is_linked else now_s),
         ]
 
-    def listen_ahead(self, now_s: float) -> None:
-        """A team's voice messages are measured as they come, or its scores would queue for them."""
-        if self._session.header.team and not self._session.has_open_microphone():
-            with suppress(VoiceUnavailableError):  # the next score says so
-                self._scorer.voice.measure(now_s - WINDOW_S, now_s)
+    def listen_ahead(self, now_s: float) -> bool:
+        """Between a team's scores, measures an utterance of a voice message. Whether it did."""
+        if not self._session.header.team or TURN.locked() or not _AHEAD.acquire(blocking=False):
+            return False
+        try:
+            has_messages = not self._session.has_open_microphone()
+            return has_messages and self._scorer.voice.measure_next(now_s - WINDOW_S, now_s)
+        except VoiceUnavailableError:  # the next score says so
+            return False
+        finally:
+            _AHEAD.release()
 
     def _note_arrivals(self) -> None:
         self._chunks_seen, earliest_s = self._session.arrivals_after(self._chunks_seen)
@@ -178,9 +186,10 @@ class LiveScorer:
         if time_s < self._vitals_s + _VITALS_EVERY_S:
             return []
         self._vitals_s = time_s
-        baseline = self._scorer.body.baseline_at(time_s)
-        baseline_bpm = round(baseline.heart_rate_bpm(), 1) if baseline else None
-        vitals = vitals_at(self._session, time_s, baseline_bpm)
+        with TURN:
+            baseline = self._scorer.body.baseline_at(time_s)
+            baseline_bpm = round(baseline.heart_rate_bpm(), 1) if baseline else None
+            vitals = vitals_at(self._session, time_s, baseline_bpm)
         if self._scorer.voice_advice:
             vitals.verdicts["voice"] = Verdict("waiting", "No score", self._scorer.voice_advice)
         return [vitals]

@@ -149,10 +149,12 @@ class Session(Recording):
 
     def extent(self, name: str) -> Span:
         stored = self._stored(name)
-        query = "SELECT {} FROM chunks WHERE stream = ? ORDER BY first_s {} LIMIT 1"
-        first_s = self._value(query.format("first_s", "ASC"), stored.id)
-        last_s = self._value(query.format("last_s", "DESC"), stored.id)
-        first_s, last_s = self._fit(stored).from_live(np.array([first_s, last_s])).tolist()
+        ends_s = self._row(
+            "SELECT * FROM (SELECT first_s FROM chunks WHERE stream = ? ORDER BY first_s LIMIT 1),"
+            " (SELECT last_s FROM chunks WHERE stream = ? ORDER BY first_s DESC LIMIT 1)",
+            *(stored.id, stored.id),
+        )
+        first_s, last_s = self._fit(stored).from_live(np.array(ends_s)).tolist()
         return first_s, last_s + stored.stream.period_s
 
     def gaps(self, name: str) -> list[Span]:
@@ -285,6 +287,9 @@ class Session(Recording):
             ) from error
 
     def _value(self, query: str, *parameters: object) -> Any:
+        return self._row(query, *parameters)[0]
+
+    def _row(self, query: str, *parameters: object) -> Any:
         if not (rows := self._rows(query, *parameters)):
             raise StresslabError(f"{self.path} is damaged; try another copy of it.")
-        return rows[0][0]
+        return rows[0]

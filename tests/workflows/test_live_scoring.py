@@ -2,10 +2,16 @@ from datetime import datetime
 
 from acquisition.sensor import Situation
 from acquisition.sensors import open_sensors
+from processing import voice_scoring
 from processing.model_set import load_models
+from processing.voice_scoring import measured
+from study.field import MESSAGE, MESSAGES_DEVICE, whole_step
+from study.scores import Score
 from study.session.reader import Session
 from study.session.schema import Header
 from study.session.writer import SessionWriter, create_session
+from study.signals import Chunk, Stream
+from workflows.field.demo import demo_players
 from workflows.live_scoring import LiveScorer
 from workflows.score import score_recording
 
@@ -31,3 +37,31 @@ def test_late_data_supersedes_the_scores_that_lacked_it(tmp_path):
         assert score(125).stress is not None
         assert session.scores() == list(score_recording(session))
     writer.close()
+
+
+def test_no_score_waits_for_a_baseline_message_which_is_measured_between_scores(
+    tmp_path, shared, monkeypatch
+):
+    path, message = tmp_path / "wearer.session", demo_players(shared / "data")[0].messages[0]
+    create_session(path, Header("P01", team="a"), datetime.now().astimezone())
+    end_s = len(message.samples) / message.rate_hz
+    sound = Chunk(
+        Stream("audio", MESSAGES_DEVICE, "full scale", message.rate_hz),
+        message.samples,
+        0,
+        end_s,
+        0,
+    )
+    writer, analysed = SessionWriter(path), []
+    step = whole_step("message-1", 0, end_s, kind=MESSAGE, microphone=True, baseline="speaking")
+    writer.append([("audio", sound)], step)
+    writer.close()
+    monkeypatch.setattr(voice_scoring, "measured", lambda *a: analysed.append(a) or measured(*a))
+    with Session(path) as session:
+        scorer = LiveScorer(session, load_models())
+        scores = [row for row in scorer.update(15, final=True) if isinstance(row, Score)]
+        assert len(scores) == 3 and not analysed
+        assert scorer.listen_ahead(15) and len(analysed) == 1
+        while scorer.listen_ahead(15):
+            pass
+        assert len(analysed) == 4  # its sentences

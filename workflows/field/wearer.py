@@ -20,7 +20,7 @@ class Wearer:
         self.monitor: Monitor | None = None  # from the recorder's first word until the end
         self.problem = ""
         self._begun_s: list[float] = []
-        self._baselines = 0
+        self._baselines = self._streams_seen = 0
         self._is_taking_baseline = False
 
     @property
@@ -92,7 +92,10 @@ class Wearer:
         self._is_taking_baseline = bool(self._begun_s) and self._begun_s[-1] not in taken_s
 
     def _begin_with_the_data(self, session: Session) -> None:
-        starts_s = {name: session.extent(name)[0] for name in session.streams()}
+        if len(streams := session.streams()) == self._streams_seen:
+            return
+        self._streams_seen = len(streams)
+        starts_s = {name: session.extent(name)[0] for name in streams}
         body_s = [s for name, s in starts_s.items() if not name.startswith(("audio", MIC_LEVEL))]
         first_s = min(body_s or starts_s.values(), default=-math.inf)
         if first_s > max(self._begun_s, default=-math.inf) + _LATE_SENSOR_S:
