@@ -133,7 +133,8 @@ def _jobs(window, study):
     yield "Score it, in the overview", _close, None
     yield from _review(window, study, "Review it", *set(study.sessions()) - before)
     yield "", partial(window.show_review, study.folder / "sub-P00/P00_visit-1.session"), None
-    yield "Redact", partial(window.page._redact, (0, 700)), None
+    yield "", partial(window.page.tools.redact.emit, (0, 700)), None
+    yield "Redact", _press("Redact"), None
     assert window.page.banner.text().startswith("Redacted")
     yield "", window.show_overview, None
     yield "Plan an erasure", partial(window.page._erase, "P01"), None

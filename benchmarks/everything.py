@@ -14,7 +14,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, Qt, QTimer
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QProgressBar
 
 from benchmarks._commands import time_commands
 from benchmarks._desk import a_desk
@@ -33,7 +33,7 @@ def timed(window, action, is_over):
     def tick():
         ticks.append(time.perf_counter())
         bars = [bar for bar in window.findChildren(TaskBar) if bar.busy]
-        shown.extend(bar for bar in bars if bar.isVisible())
+        shown.extend(bar for bar in window.findChildren(QProgressBar) if bar.isVisible())
         if len(ticks) == 2 or bars or not (is_over is None or is_over()):
             busy_at.append(ticks[-1])
         elif ticks[-1] > busy_at[-1] + _SETTLING_S:

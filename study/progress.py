@@ -6,6 +6,8 @@ from study.errors import StresslabError
 
 # Is told the share that is done, from any thread. It raises CancelledError to stop the job.
 Progress = Callable[[float], None]
+# A job whose last part must not be broken off tells this share before it, and none after.
+PAST_STOPPING = 1.0
 
 
 class CancelledError(StresslabError):

@@ -14,7 +14,7 @@ from study.errors import StresslabError
 from study.folder import PROJECT_FILE, Study
 from study.live import LiveSession, unfinished
 from study.participant import without_code
-from study.progress import Progress, unwatched
+from study.progress import PAST_STOPPING, Progress, unwatched
 from study.session.linked import LinkedSession
 from study.session.reader import Session
 from workflows.wording import counted, listed
@@ -89,7 +89,7 @@ def plan_erasure(study: Study, code: str) -> Erasure:
 def erase(study: Study, code: str, progress: Progress = unwatched) -> Path:
     """Returns the receipt's file. Once it has begun, it cannot be stopped."""
     plan = plan_erasure(study, code)
-    progress(0.1)
+    progress(PAST_STOPPING)
     receipt = _receipt(plan)
     try:
         # The receipt goes first, so that what a failure leaves is still known to be erased.

@@ -37,6 +37,7 @@ _PATIENCE_S = 2.5
 _VITALS_EVERY_S = 1.0
 _ALWAYS_READ = "ecg", "rr", "bvp", "eda", "temp", "acc"
 _RECORDER_WITHIN_S = 60.0
+_BATCH_S = 0.5  # when far behind, scores go out as they are made
 _AHEAD = threading.Lock()  # one at a time, so that a score that is due never queues behind many
 
 
@@ -89,8 +90,6 @@ def _borrowing(lender: Path, models: ModelSet) -> Event:
 class LiveScorer:
     """Keeps a session's scores equal to what scoring it afresh would give."""
 
-    _BATCH = 60  # when far behind, scores go out as they are made
-
     def __init__(self, session: Session, models: ModelSet) -> None:
         self._session = session = session.as_live()
         self._scorer = Scorer(session, models)
@@ -103,21 +102,22 @@ class LiveScorer:
         self._is_linked = session.header.is_linked
         # In the field a step is logged whole, and changes no score before its end.
         self._telling = "step_end" if session.header.team else "step_"
-        if self._given:  # a scorer before this one got this far
+        if self._given:  # a scorer before this one got this far, but may have missed late data
             self._note_arrivals()
-            self._sound_until_s = self._vitals_s = max(self._given) - WINDOW_S
+            self._vitals_s = max(self._given) - WINDOW_S
+            self._sound_until_s = session.earliest_arrived_since(session.last_scored_s() - WINDOW_S)
 
     def update(self, now_s: float, *, final: bool = False) -> list[Row]:
         """New scores, those that late data has changed, and the vitals. Empty once caught up."""
         self._note_arrivals()
         rows: list[Row] = []
-        ready_s = self._ready_s(now_s)
+        ready_s, send_at = self._ready_s(now_s), time.monotonic() + _BATCH_S
         for time_s in score_times(self._sound_until_s, now_s if final else ready_s):
             score, self._sound_until_s = self._scorer.score_at(time_s), time_s
             if self._given.get(time_s) != score:
                 self._given[time_s] = score
                 rows += [score, *self._vitals(time_s)]
-            if len(rows) >= self._BATCH:
+            if rows and time.monotonic() > send_at:
                 return rows
         return [
             *rows,

@@ -4,19 +4,20 @@ from contextlib import suppress
 from pathlib import Path
 
 from study.backup import reachable_backups
-from study.erasure.redaction import redact_copy
+from study.erasure.redaction import redact_copies
 from study.errors import StresslabError
 from study.folder import Study, is_study
 from study.handouts import read_handouts
 from study.live import live_folder
+from study.progress import PAST_STOPPING, Progress, unwatched
 from study.session.reader import Session
-from study.session.rewriting import redact_audio
+from study.session.rewriting import redacting
 from study.signals import Span
 from workflows.wording import counted
 
 
-def redact(path: Path, span: Span) -> str:
-    """Returns what was done, and what it could not reach."""
+def redact(path: Path, span: Span, progress: Progress = unwatched) -> str:
+    """Returns what was done, and what it could not reach. If it is stopped, nothing is done."""
     path = path.absolute()
     with Session(path) as session:
         audio = [name for name, stream in session.streams().items() if stream.channel == "audio"]
@@ -26,20 +27,18 @@ def redact(path: Path, span: Span) -> str:
             raise StresslabError("No voice is stored in that stretch; check its times.")
         created_at = session.created_at
     if not is_study(path.parents[1]):
-        redact_audio(path, *span)
+        with redacting(path, *span):
+            progress(PAST_STOPPING)
         return "Redacted in this file. It is not in a study, so no copy of it was looked for."
     study = Study(path.parents[1])
     backups, unreached = reachable_backups(study)
-    # The session itself goes last: after a failure it still has the sound, and can be done again.
-    for folder in (place.folder for place in [*backups, study]):
-        for copy in sorted((folder / path.parent.name).glob(f"*{path.stem}*"), key=path.__eq__):
-            is_copy = False
+    whole, damaged = list[Path](), list[Path]()
+    for folder in (place.folder for place in [study, *backups]):
+        for copy in (folder / path.parent.name).glob(f"*{path.stem}*"):
             with suppress(StresslabError), Session(copy) as other:
-                is_copy, is_whole = other.created_at == created_at, not other.warnings()
-            if is_copy and is_whole:
-                redact_copy(copy, span)
-            elif is_copy:  # one that was set aside as damaged cannot be rewritten
-                copy.unlink()
+                if other.created_at == created_at:
+                    (damaged if other.warnings() else whole).append(copy)
+    redact_copies(sorted(whole, key=path.__ne__), span, progress, damaged)
     earlier = sum(study.owner_of(path) in h.people for h in read_handouts(study.folder).entries)
     exports = counted(earlier, "earlier export")
     beyond = f" Packs, and the {exports}, are not changed." if earlier else ""

@@ -30,6 +30,7 @@ _POLL_S = 0.02
 _COMMIT_S = 0.1
 _FIRST_CALL_WITHIN_S = 5.0
 _SCORER_PATIENCE_S = 15.0
+_TEAM_SCORER_PATIENCE_S = 120.0  # its scorers queue behind one another
 _LONE_ALARM_S = 60.0
 _IDLE_S = 0.5
 
@@ -89,14 +90,15 @@ class Recorder:
         """Wait for the last scores, and for room on the disk if need be; then mark the end."""
         assert self._end_s is not None
         heard_at = time.monotonic()
-        while self._expects_scores() and time.monotonic() - heard_at < _SCORER_PATIENCE_S:
+        patience_s = _TEAM_SCORER_PATIENCE_S if self._ticket.header.team else _SCORER_PATIENCE_S
+        while self._expects_scores() and time.monotonic() - heard_at < patience_s:
             if self._receive() or self._saver.failure:
                 heard_at = time.monotonic()
             if time.monotonic() - self._committed_at >= _POLL_S:
                 self._commit([])
         self._save_everything()
         self._saver.fit_clocks()
-        self._saver.rows.append(Event(self._end_s, "recording_end"))
+        self._saver.rows.append(Event(self._end_s, "recording_end", {"scored": self._scorer_done}))
         self._save_everything()
 
     def _follow(self, capture: Capture, *, has_sensors: bool) -> None:

@@ -3,20 +3,29 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import (
-    QDialog,
     QFileDialog,
     QLineEdit,
-    QMenu,
     QPlainTextEdit,
     QPushButton,
     QWidget,
 )
 
+from gui.look.dialog import Dialog
 from gui.look.task_bar import TaskBar
 from gui.look.theme import px
-from gui.look.widgets import button, captioned, choices, column, fill, label, mouse_button, row
+from gui.look.widgets import (
+    button,
+    captioned,
+    choices,
+    column,
+    fill,
+    label,
+    mouse_button,
+    row,
+    with_menu,
+)
 from study.annotation.project import Project
 from study.errors import StresslabError
 from study.folder import Study
@@ -39,8 +48,8 @@ class Intake(QObject):
         self._study, self._project, self._tasks, self._screen = study, project, tasks, screen
 
     def add_button(self, role: str = "") -> QPushButton:
-        widget = mouse_button("Add…", lambda: None, role)
-        menu = QMenu(widget)
+        widget = mouse_button("Add…", role=role)
+        menu = with_menu(widget)
         menu.addAction("This study’s &sessions", self.take_sessions)
         menu.addAction("Sound &files…", partial(self.ask_for_files, SOUND_SUFFIXES))
         menu.addAction("A f&older of recordings…", partial(self._ask_for_folder, SOUND_SUFFIXES))
@@ -51,7 +60,6 @@ class Intake(QObject):
         menu.addAction(
             "A folder of turns or &ratings…", partial(self._ask_for_folder, ALL_SUFFIXES)
         )
-        widget.setMenu(menu)
         return widget
 
     def take_sessions(self) -> None:
@@ -64,9 +72,9 @@ class Intake(QObject):
         patterns = " ".join(f"*{s} *{s.upper()}" for s in suffixes).replace("TEXTGRID", "TextGrid")
         kinds = f"Files that Stresslab reads ({patterns})"
         hidden = QFileDialog.Option.HideNameFilterDetails
-        names = QFileDialog.getOpenFileNames(self._screen, "Add files", "", kinds, options=hidden)[
-            0
-        ]
+        names, _ = QFileDialog.getOpenFileNames(
+            self._screen, "Add files", "", kinds, options=hidden
+        )
         self.take(list(map(Path, names)))
 
     def take(
@@ -87,20 +95,18 @@ class Intake(QObject):
         if len(report.done) == 1 and not report.problems:
             self._tasks.tell(report.done[0])
             return
-        dialog = ReportDialog(
+        dialog = OutcomeDialog(
             report, [track.name for track in self._project.tracks()], self._screen
         )
         dialog.retry.connect(self.take)
         dialog.open()
 
 
-class ReportDialog(QDialog):
+class OutcomeDialog(Dialog):
     retry = Signal(list, Hints)
 
     def __init__(self, report: ImportReport, recordings: list[str], parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setWindowTitle("Added")
+        super().__init__("Added", parent, 40)
         self.resize(px(56), px(28))
         lines = [f"▲ {line}" for line in report.problems] + [f"✓ {line}" for line in report.done]
         self.lines = QPlainTextEdit("\n".join(lines), readOnly=True)

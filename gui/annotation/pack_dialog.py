@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLineEdit, QWidget
 
+from gui.look.dialog import Dialog
 from gui.look.file_dialogs import ask_where_to_save
-from gui.look.theme import px
-from gui.look.widgets import button, captioned, column, fill, label, row, show_text
+from gui.look.widgets import banner, button, captioned, column, fill, label, row, show_text
 from study.annotation.pack import PACK_SUFFIX
 from study.annotation.records import Annotator
 from study.errors import StresslabError
@@ -20,19 +20,15 @@ _ADVICE = (
 )
 
 
-class PackDialog(QDialog):
+class PackDialog(Dialog):
     chosen = Signal(Path, str)
 
     def __init__(self, annotator: Annotator, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Make a pack")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.setMinimumWidth(px(34))
+        super().__init__("Make a pack", parent, 34)
         self._name = file_name(annotator.name) + PACK_SUFFIX
         self.passphrase = QLineEdit(new_passphrase())
         self.passphrase.selectAll()
-        self._problem = label(role="banner", wrap=True)
-        self._problem.hide()
+        self._problem = banner()
         save = button("Save the pack…", self._save, "primary")
         save.setDefault(True)
         content = column(

@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QGridLayout, QMenu, QStackedLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QStackedLayout, QWidget
 
 from gui.annotation.charts import Histogram
 from gui.annotation.turn_results import TurnResults
@@ -21,6 +21,7 @@ from gui.look.widgets import (
     mouse_button,
     row,
     show_text,
+    with_menu,
 )
 from study.annotation.project import Project
 from workflows.annotation import summary
@@ -60,8 +61,8 @@ class ResultsPage(QWidget):
         self.turns = TurnResults(project)
         self.turns.another_wanted.connect(self._ask_for_another)
         self.turns.playback_failed.connect(self._show_problem)
-        exporting = mouse_button("Export…", lambda: None)
-        exporting.setMenu(menu := QMenu(exporting))
+        exporting = mouse_button("Export…")
+        menu = with_menu(exporting)
         for kind, (title, _) in FORMATS.items():
             menu.addAction(f"{title}…", partial(self._ask_where, kind))
         menu.addSeparator()

@@ -7,7 +7,17 @@ from PySide6.QtWidgets import QCheckBox, QLayout, QLineEdit, QWidget
 
 from gui.look.background import Background
 from gui.look.top_bar import back_link
-from gui.look.widgets import button, captioned, column, fill, label, row, scrolling, show_text
+from gui.look.widgets import (
+    banner,
+    button,
+    captioned,
+    column,
+    fill,
+    label,
+    row,
+    scrolling,
+    show_text,
+)
 from study.annotation.pack import Pack
 from study.annotation.project import Project
 from study.annotation.records import Annotator
@@ -22,8 +32,7 @@ class _Door(QWidget):
 
     def __init__(self, title: str, content: QLayout) -> None:
         super().__init__()
-        self.problem = label(role="banner", wrap=True)
-        self.problem.hide()
+        self.problem = banner()
         middle = column(1, label(title, "title"), content, self.problem, 2, gap=16)
         back = row(back_link("Leave annotator mode", self.left.emit), 1)
         fill(self, column(back, (scrolling(row(1, (middle, 1), 1)), 1)), 12)

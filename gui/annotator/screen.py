@@ -13,7 +13,7 @@ from gui.annotator.trace_view import TraceView
 from gui.annotator.wording import closing_words, heading, instruction, play_words
 from gui.look.dial import Dial
 from gui.look.top_bar import back_link, top_bar
-from gui.look.widgets import card, column, fill, label, mouse_button, row, show_text
+from gui.look.widgets import banner, card, column, fill, label, mouse_button, row, show_text
 from study.errors import StresslabError
 from workflows.annotation.desk import FLAGS, Desk
 from workflows.annotation.worklist import Worklist
@@ -43,8 +43,7 @@ class RatingScreen(QWidget):
         self.view.pointed.connect(self._pointed)
         self._heading, self._instruction = label(role="title"), label(role="speech", wrap=True)
         self._progress = QProgressBar(textVisible=False)
-        self.banner = label(role="banner", wrap=True)
-        self.banner.hide()
+        self.banner = banner()
         self._closing = label(role="speech", wrap=True)
         self._closing.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._middle = QStackedWidget()
@@ -187,4 +186,7 @@ class RatingScreen(QWidget):
         self.setFocusProxy(None if stage == "finished" else self.dial)  # type: ignore[arg-type]
         if self.isVisible():
             self.setFocus()
-        self._frames.start() if desk.playing else self._frames.stop()
+        if desk.playing:
+            self._frames.start()
+        else:
+            self._frames.stop()

@@ -20,7 +20,17 @@ from gui.help.error_dialog import error_notice
 from gui.look.background import Background
 from gui.look.dialog import ask_first
 from gui.look.top_bar import back_link, top_bar
-from gui.look.widgets import button, choices, column, empty_card, fill, label, row, show_text
+from gui.look.widgets import (
+    banner,
+    button,
+    choices,
+    column,
+    empty_card,
+    fill,
+    label,
+    row,
+    show_text,
+)
 from study.errors import StresslabError
 from study.live import LiveSession
 from workflows.enrolment import known_participant
@@ -56,7 +66,7 @@ class FieldScreen(QWidget):
         self._is_ending = False
         self._then: Callable[[], object] | None = None
 
-        self.grid, self.banner = Grid(16, (7.3, 12), columns=3), label(role="banner", wrap=True)
+        self.grid, self.banner = Grid(16, (7.3, 12), columns=3), banner()
         self._count, self._badge = label(role="muted"), label(role="badge")
         self._earlier = column(gap=0)
         self._empty = empty_card("Nobody is being watched", _EMPTY, fill(QWidget(), self._earlier))
@@ -67,8 +77,7 @@ class FieldScreen(QWidget):
         self.add = button("Add a wearer…", self._ask_for_wearer, "primary")
         self.end = button("End the watch…", self.ask_to_end)
         self._back = back_link(self._study.name, self._leave)
-        self._error = label(role="banner", wrap=True)
-        self._error.hide()
+        self._error = banner()
         self.setFocusProxy(self.add)
         actions = self.link, self.end, self.add
         top = top_bar(self._back, "Team", self._count, self._badge, 1, *actions)

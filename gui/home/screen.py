@@ -12,7 +12,7 @@ from gui.home import starting
 from gui.look.dialog import may_leave_job
 from gui.look.file_dialogs import ask_for_new_folder, dropped_paths
 from gui.look.task_bar import TaskBar
-from gui.look.widgets import button, card, column, fill, label, row, show_text
+from gui.look.widgets import banner, button, card, column, fill, label, row, show_text
 from gui.overview.cut_off import CutOffSessions
 from study.backup import Report, backup_in, restore
 from study.errors import StresslabError
@@ -29,8 +29,7 @@ class HomeScreen(QWidget):
     def __init__(self, preferences: Preferences) -> None:
         super().__init__()
         self.setAcceptDrops(True)
-        self.problem = label(role="banner", wrap=True)
-        self.problem.hide()
+        self.problem = banner()
 
         recent = column(label("Recent studies", "heading"), gap=0)
         folders = [f for f in preferences.recent_studies if is_study(f)]

@@ -7,12 +7,12 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QWidget
 
 from gui.look.background import Background
-from gui.look.widgets import fill, label, mouse_button, row, show_text
+from gui.look.widgets import fill, label, mouse_button, moving_bar, row, show_text
 from study.errors import StresslabError
-from study.progress import CancelledError, Progress
+from study.progress import PAST_STOPPING, CancelledError, Progress
 
 
 @dataclass
@@ -33,7 +33,7 @@ class TaskBar(QWidget):
         self._then: Callable[[Any], None] = lambda _: None
         self._always: Callable[[], None] | None = None
         self.message = label(wrap=True)
-        self._bar = QProgressBar(textVisible=False)
+        self._bar = moving_bar()
         self._stop = mouse_button("Stop", self.cancel, "link")
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._show_progress)
@@ -108,5 +108,6 @@ class TaskBar(QWidget):
         for widget in (self._bar, self._stop):
             widget.setVisible(self.busy)
         share = self._watch.share if self._watch else 1
-        self._bar.setMaximum(1000 if share else 0)  # until it is known, the bar only moves
+        self._stop.setEnabled(share < PAST_STOPPING)
+        self._bar.setMaximum(1000 if share else 0)
         self._bar.setValue(round(1000 * share))

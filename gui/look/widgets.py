@@ -14,8 +14,11 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QLineEdit,
+    QMenu,
+    QProgressBar,
     QPushButton,
     QScrollArea,
+    QStyledItemDelegate,
     QTreeWidget,
     QVBoxLayout,
     QWidget,
@@ -44,23 +47,44 @@ def label(text: str = "", role: str = "", *, wrap: bool = False) -> QLabel:
     return widget
 
 
-def button(text: str, on_click: Callable[[], object], role: str = "") -> QPushButton:
-    widget = QPushButton(text.replace("&", "&&"))
-    widget.setProperty("role", role)
-    widget.setCursor(Qt.CursorShape.PointingHandCursor)
-    widget.clicked.connect(lambda: on_click())
+def banner() -> QLabel:
+    """Hidden until `show_text` gives it words."""
+    widget = label(role="banner", wrap=True)
+    widget.hide()
     return widget
 
 
-def mouse_button(text: str, on_click: Callable[[], object], role: str = "") -> QPushButton:
+def button(text: str, on_click: Callable[[], object] | None = None, role: str = "") -> QPushButton:
+    widget = QPushButton(text.replace("&", "&&"))
+    widget.setProperty("role", role)
+    widget.setCursor(Qt.CursorShape.PointingHandCursor)
+    if on_click:
+        widget.clicked.connect(lambda: on_click())
+    return widget
+
+
+def mouse_button(
+    text: str, on_click: Callable[[], object] | None = None, role: str = ""
+) -> QPushButton:
     """Never has the focus, so that a participant's space bar cannot press it."""
     widget = button(text, on_click, role)
     widget.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     return widget
 
 
+def with_menu(widget: QPushButton) -> QMenu:
+    """For a button that was made with no `on_click`."""
+    widget.setMenu(menu := QMenu(widget))
+    return menu
+
+
+def moving_bar() -> QProgressBar:
+    """It only moves, until it is given a maximum."""
+    return QProgressBar(textVisible=False, maximum=0)
+
+
 def tick_box(text: str, ticked: bool) -> QCheckBox:
-    box = QCheckBox(text)
+    box = QCheckBox(text.replace("&", "&&"))
     box.setChecked(ticked)
     return box
 
@@ -125,6 +149,7 @@ def captioned(caption: str, field: QWidget) -> QBoxLayout:
 def choices(options: Iterable[tuple[str, object]]) -> QComboBox:
     box = QComboBox(minimumContentsLength=6)
     box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.setItemDelegate(QStyledItemDelegate(box))  # its own ignores the style sheet
     for text, value in options:
         box.addItem(text, value)
     return box

@@ -8,7 +8,19 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QFileDialog, QGridLayout, QWid
 
 from gui.look.background import Background
 from gui.look.theme import px
-from gui.look.widgets import button, captioned, choices, choose, column, fill, label, row, show_text
+from gui.look.widgets import (
+    banner,
+    button,
+    captioned,
+    choices,
+    choose,
+    column,
+    fill,
+    label,
+    row,
+    show_text,
+    tick_box,
+)
 from processing.features.embeddings import EMBEDDERS
 from processing.learning.methods import DEFAULT, TITLES
 from study.errors import StresslabError
@@ -59,15 +71,14 @@ class OptionsDialog(QDialog):
             grid.addLayout(captioned(_CAPTIONS[name], box), *divmod(index, 2))
         self.target.currentIndexChanged.connect(self._follow_target)
         self.modalities = {
-            name: _ticked("Skin conductance" if name == "eda" else name.capitalize())
+            name: tick_box("Skin conductance" if name == "eda" else name.capitalize(), True)
             for name in MODALITIES
         }
-        self.baseline = _ticked("Compare each person with their own baseline")
+        self.baseline = tick_box("Compare each person with their own baseline", True)
         self.networks = QCheckBox("Compare every wristband network and ensemble too: some minutes")
         self.quick = QCheckBox("Judge only the chosen method, which is quicker")
         self.rehearsals = QCheckBox("Include rehearsals, to try it out")
-        self._problem = label(role="banner", wrap=True)
-        self._problem.hide()
+        self._problem = banner()
         done = button("Done", self._check, "primary")
         done.setDefault(True)
         other = button("A labels.csv…", self._ask_for_labels)
@@ -127,9 +138,8 @@ class OptionsDialog(QDialog):
             self.target.addItem(f"The answer to {question}{sides}", text)
 
     def _ask_for_labels(self) -> None:
-        if name := QFileDialog.getOpenFileName(self, "Labels", "", "Tables (*.csv *.tsv *.xlsx)")[
-            0
-        ]:
+        kinds = "Tables (*.csv *.tsv *.xlsx)"
+        if name := QFileDialog.getOpenFileName(self, "Labels", "", kinds)[0]:
             self.offer_labels(Path(name))
 
     def _check(self) -> None:
@@ -140,9 +150,3 @@ class OptionsDialog(QDialog):
         else:
             show_text(self._problem, "")
             self.accept()
-
-
-def _ticked(text: str) -> QCheckBox:
-    box = QCheckBox(text)
-    box.setChecked(True)
-    return box

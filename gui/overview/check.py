@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from gui.look.rows import Rows
-from gui.look.widgets import column, empty_card, fill, label, row, show_text
+from gui.look.widgets import banner, column, empty_card, fill, label, row, show_text
 from gui.overview.lazy import LazyPanel
 from processing.effects import Effect
 from study.folder import Study
@@ -20,7 +20,7 @@ class ManipulationCheck(LazyPanel):
         self._measures = [measure for measure in UNITS if not (hidden and measure == PREDICTED)]
         self.rows = Rows({"Task": 14, **dict.fromkeys(self._measures, 0)}, self._cells)
         self.rows.chosen.connect(self._show_task)
-        self._simulated = label(role="banner", wrap=True)
+        self._simulated = banner()
         self._task, self._notes = label(wrap=True), label(role="small", wrap=True)
         self._who = label(role="small", wrap=True)
         self._waiting, self._has_sweat = QWidget(), False

@@ -6,13 +6,25 @@ from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
-from PySide6.QtWidgets import QDialog, QFileDialog, QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QDialog, QFileDialog, QPushButton, QWidget
 
 from gui.consent.participant_dialog import ParticipantDialog
 from gui.look.file_dialogs import dropped_paths
 from gui.look.tabs import Tabs
 from gui.look.top_bar import back_link, top_bar
-from gui.look.widgets import Pane, button, card, column, empty_card, fill, label, row, show_text
+from gui.look.widgets import (
+    Pane,
+    banner,
+    button,
+    card,
+    column,
+    empty_card,
+    fill,
+    label,
+    row,
+    show_text,
+    with_menu,
+)
 from gui.overview.backup_dialog import BackupDialog
 from gui.overview.check import ManipulationCheck
 from gui.overview.cut_off import CutOffSessions
@@ -37,8 +49,7 @@ class OverviewScreen(QWidget):
         super().__init__()
         self.setAcceptDrops(True)
         self._study, self.cut_off = study, CutOffSessions([study.folder])
-        self._status = label(role="banner", wrap=True)
-        self._status.hide()
+        self._status = banner()
         self.sessions, counts = SessionsTable(study), enrolment(study)
         self.tabs = Tabs(
             {
@@ -105,8 +116,8 @@ class OverviewScreen(QWidget):
         self.import_paths(dropped_paths(event))
 
     def _import_button(self) -> QPushButton:
-        widget = button("Import…", lambda: None)
-        widget.setMenu(menu := QMenu(widget))
+        widget = button("Import…")
+        menu = with_menu(widget)
         menu.addAction("&Files…", self.import_files)
         menu.addAction("A f&older…", self.import_folder)
         return widget

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from gui.look.theme import px
-from gui.look.widgets import choices, choose, fill, label
+from gui.look.widgets import choices, choose, fill, label, tick_box
 from gui.protocols.captions import choice_words
 from workflows.protocols.fields import Shape, shown, typed
 
@@ -37,8 +37,7 @@ def lines(value: object, changed: Changed) -> QPlainTextEdit:
 
 
 def tick(caption: str, value: bool, changed: Changed) -> QCheckBox:
-    box = QCheckBox(caption.replace("&", "&&"))
-    box.setChecked(value)
+    box = tick_box(caption, value)
     box.toggled.connect(changed)
     return box
 

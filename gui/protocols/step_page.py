@@ -8,7 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFileDialog, QLabel, QWidget
 
 from gui.look.task_bar import TaskBar
-from gui.look.widgets import button, column, fill, label, row, show_text
+from gui.look.widgets import banner, button, column, fill, label, row, show_text
 from gui.protocols import inputs
 from gui.protocols.captions import worded
 from gui.protocols.form import Form, Maker
@@ -36,7 +36,7 @@ class StepPage(QWidget):
     def __init__(self, draft: Draft, tasks: TaskBar, languages: dict[str, str]) -> None:
         super().__init__()
         self._draft, self._tasks = draft, tasks
-        self._problem, self._note = label(role="banner", wrap=True), label(role="muted", wrap=True)
+        self._problem, self._note = banner(), label(role="muted", wrap=True)
         self._file_state = label(" ", "small", wrap=True)
         self._file_state.setParent(self)
         self._file_state.hide()

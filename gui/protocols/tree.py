@@ -5,10 +5,10 @@ from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QMenu, QTreeWidgetItem, QWidget
+from PySide6.QtWidgets import QTreeWidgetItem, QWidget
 
 from gui.look.task_bar import TaskBar
-from gui.look.widgets import button, column, fill, row, table
+from gui.look.widgets import button, column, fill, row, table, with_menu
 from gui.protocols.captions import choice_words
 from protocol.mistakes import Place
 from workflows.protocols.draft import Draft
@@ -35,8 +35,8 @@ class StepTree(QWidget):
         self.list = table(["Step", "Kind", "Length"], header=False, compact=True)
         self.list.currentItemChanged.connect(self._choose)
         self.setFocusProxy(self.list)
-        adding = button("Add a step…", lambda: None)
-        adding.setMenu(menu := QMenu(adding))
+        adding = button("Add a step…")
+        menu = with_menu(adding)
         for kind in MODELS:
             words = choice_words(kind)
             menu.addAction(words, partial(self._do, partial(draft.add, kind, words)))

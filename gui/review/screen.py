@@ -5,13 +5,13 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QWidget
 
-from gui.look.dialog import ask_first
 from gui.look.task_bar import TaskBar
 from gui.look.top_bar import back_link, top_bar
 from gui.look.widgets import (
     Pane,
+    banner,
     card,
     column,
     fill,
@@ -19,21 +19,21 @@ from gui.look.widgets import (
     mouse_button,
     row,
     show_text,
+    with_menu,
 )
 from gui.plots.lanes import title_of
 from gui.plots.stress import LEGEND
 from gui.review.playback import Playback
+from gui.review.redact_dialog import RedactDialog
 from gui.review.scoring import Scoring
 from gui.review.side import Side
 from gui.review.timeline import MOST_LANES, Timeline, lane_names
 from gui.review.tools import Tools
-from study.errors import StresslabError
 from study.session.corrected import CorrectedSession
 from study.signals import Span, heart_channels
 from workflows.correcting import Corrector
 from workflows.describe import origin_badge, outcome
-from workflows.redact import redact
-from workflows.wording import clock_time, counted, minutes
+from workflows.wording import counted, minutes
 
 _TIPS = {
     (False, False): "Scroll to zoom, drag to pan, click to place the playhead.",
@@ -55,7 +55,7 @@ class ReviewScreen(QWidget):
         self._corrector, self.tasks = Corrector(session), TaskBar()
         self.playback, self.scoring = Playback(session, self), Scoring(session)
         self.side, self.tools = Side(session), Tools(self._corrector, self.tasks)
-        self.banner, self._tips = label(role="banner", wrap=True), label(role="small")
+        self.banner, self._tips = banner(), label(role="small")
         self._position, badge = label(role="heading"), label(role="badge")
         self.play = mouse_button("", self.playback.toggle, "primary")
         self.play.setEnabled("audio" in session.streams())
@@ -91,8 +91,8 @@ class ReviewScreen(QWidget):
         self._follow_playback()
 
     def may_leave(self, _leave: object) -> bool:
-        """A redaction cannot be stopped, and its outcome must be seen."""
-        return not self.tasks.busy
+        """The outcome of a redaction must be seen."""
+        return not any(dialog.tasks.busy for dialog in self.findChildren(RedactDialog))
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():  # it is being left, not minimised
@@ -114,8 +114,8 @@ class ReviewScreen(QWidget):
     def _lane_chooser(self) -> list[QWidget]:
         if len(names := lane_names(self._session)) <= MOST_LANES:
             return []
-        chooser = mouse_button("Signals…", lambda: None)
-        chooser.setMenu(menu := QMenu(chooser))
+        chooser = mouse_button("Signals…")
+        menu = with_menu(chooser)
         for name in names:
             action = menu.addAction(title_of(name).replace("&", "&&"))
             action.setCheckable(True)
@@ -212,22 +212,10 @@ class ReviewScreen(QWidget):
         self.timeline.show_playhead(playhead_s)
 
     def _ask_to_redact(self, span: Span) -> None:
-        detail = (
-            f"The voice from {clock_time(span[0])} to {clock_time(span[1])} is removed from this"
-            " session, its turns and its backups. That cannot be undone."
-        )
-        ask_first(self, "Redact for good?", detail, "Redact", partial(self._redact, span))
-
-    def _redact(self, span: Span) -> None:
-        def work(_progress: object) -> str:
-            try:
-                return redact(self._session.path, span)
-            except StresslabError as error:
-                return f"▲ {error}"
-
-        self._let_go()  # Windows cannot replace a file that is open
-        self.setEnabled(False)
-        self.tasks.run("Redacting…", work, self.rewritten.emit)
+        dialog = RedactDialog(self._session.path, span, self)
+        dialog.beginning.connect(self._let_go)  # Windows cannot replace a file that is open
+        dialog.ended.connect(self.rewritten)
+        dialog.open()
 
     def _let_go(self) -> None:
         self.playback.close()

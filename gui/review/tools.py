@@ -4,11 +4,21 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from gui.look.task_bar import TaskBar
 from gui.look.theme import px
-from gui.look.widgets import choices, choose, column, fill, label, mouse_button, row, typed_number
+from gui.look.widgets import (
+    choices,
+    choose,
+    column,
+    fill,
+    label,
+    mouse_button,
+    row,
+    typed_number,
+    with_menu,
+)
 from gui.plots.lanes import title_of
 from study.errors import StresslabError
 from study.events import Step
@@ -38,11 +48,11 @@ class Tools(QWidget):
         self.scale.activated.connect(self._show_rating)
         self.reason = QLineEdit(placeholderText="Why, for the log. No names.", maxLength=200)
         self.reason.textChanged.connect(lambda text: setattr(corrector, "reason", text.strip()))
-        self.beats = mouse_button("Fix beats", lambda: None)
+        self.beats = mouse_button("Fix beats")
         self.beats.setCheckable(True)
         self.beats.setEnabled(bool(heart_channels(streams)))
-        exclude = mouse_button("Exclude…", lambda: None)
-        exclude.setMenu(menu := QMenu(exclude))
+        exclude = mouse_button("Exclude…")
+        menu = with_menu(exclude)
         for name in ["", *streams]:
             words = f"{title_of(name)} only".replace("&", "&&") if name else "&Every signal"
             menu.addAction(words, partial(self.do, partial(self._exclude, name)))

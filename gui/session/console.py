@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QSizePolicy, QWidget
 
-from gui.look.widgets import Pane, card, column, fill, label, mouse_button, row, show_text
+from gui.look.widgets import Pane, banner, card, column, fill, label, mouse_button, row, show_text
 from gui.plots.lanes import TITLES
 from gui.session.alerts import Alert, current_alert
 from gui.session.consent_strip import ConsentStrip
@@ -49,9 +49,8 @@ class Console(QWidget):
         header = monitor.session.header
         self._badge, self.microphone = label(role="badge"), label(role="badge")
         self._saved = label(role="muted")
-        self.banner = label(role="banner", wrap=True)
-        self._error = label(role="banner", wrap=True)
-        self._error.hide()
+        self.banner = banner()
+        self._error = banner()
         self.prompt = PromptPanel(on_command, lambda: self.note.isVisible())
         self.steps = StepList(engine)
         self.signals = SignalsPanel(monitor)

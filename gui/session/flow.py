@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from gui.help.error_dialog import error_notice
-from gui.look.widgets import button, column, fill, label, row
+from gui.look.widgets import button, column, fill, label, moving_bar, row
 from gui.session.screen import SessionScreen
 from study.errors import StresslabError
 from study.events import Event
@@ -27,10 +27,15 @@ class SessionFlow(QStackedWidget):
         self.running: SessionScreen | None = None
         self._waiting = label("Starting the recorder…", "title", wrap=True)
         self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._has_tried_console = False
+        self._has_tried_console, self._ending = False, "Saving…"
         self._way_out = button("Finish and keep the session", self._give_up)
         self._way_out.hide()
-        self.addWidget(fill(QWidget(), column(1, self._waiting, row(1, self._way_out, 1), 1), 20))
+        self._bar, self._cancel = moving_bar(), button("Cancel", self._call_off)
+        if recording.is_rejoined:  # it holds data, so it is ended from its console
+            self._cancel.hide()
+        ways = row(1, self._cancel, self._way_out, 1)
+        content = column(1, self._waiting, row(1, (self._bar, 1), 1), ways, 1, gap=18)
+        self.addWidget(fill(QWidget(), content, 20))
         self._timer = QTimer(self, interval=20)
         self._timer.timeout.connect(self._poll)
         self._timer.start()
@@ -41,6 +46,8 @@ class SessionFlow(QStackedWidget):
             self.running.command("stop")
         elif self._way_out.isVisible():
             self._give_up()
+        elif self._cancel.isVisible():
+            self._call_off()
         return False
 
     def show_error(self, error: BaseException) -> None:
@@ -59,7 +66,7 @@ class SessionFlow(QStackedWidget):
             if recording.ended:
                 self._end(recording.ended.problem or "")
             elif recording.finishing:
-                self._waiting.setText(recording.alarm() or "Saving…")
+                self._waiting.setText(recording.alarm() or self._ending)
             elif recording.clock and not self._has_tried_console:
                 self._show_console()
         except StresslabError as failure:
@@ -69,7 +76,8 @@ class SessionFlow(QStackedWidget):
 
     def _show_console(self) -> None:
         self._has_tried_console = True
-        self._way_out.show()  # in case what follows fails
+        self._cancel.hide()
+        self._offer_way_out(True)  # in case what follows fails
         engine = start_engine(self._study, self.recording)
         if engine.finished:  # the window died in the moment of saving
             self._give_up()
@@ -77,7 +85,7 @@ class SessionFlow(QStackedWidget):
         screen = SessionScreen(engine, self.recording, self)
         screen.ended.connect(self._finish)
         self._timer.stop()
-        self._way_out.hide()
+        self._offer_way_out(False)
         self.addWidget(screen)
         QTimer.singleShot(0, self, partial(self._start, screen))  # keys get their turn between
 
@@ -86,13 +94,25 @@ class SessionFlow(QStackedWidget):
         self.setCurrentWidget(screen)
         screen.start()
 
+    def _offer_way_out(self, offered: bool) -> None:
+        self._way_out.setVisible(offered)
+        self._bar.setVisible(not offered)
+
     def _give_up(self) -> None:
-        self._way_out.hide()
+        self._offer_way_out(False)
         self.recording.finish()
+
+    def _call_off(self) -> None:
+        self._cancel.hide()
+        self._ending = "Going back…"
+        self.recording.finish(discard=True)
 
     def _finish(self) -> None:
         assert self.running
-        self.recording.finish(discard=not self.running.engine.finished)
+        if self.running.engine.finished:
+            self.recording.finish()
+        else:
+            self._call_off()
         self.setCurrentIndex(0)
         self.running.deleteLater()
         self.running = None

@@ -4,14 +4,14 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QRadioButton, QWidget
 
 from gui.look.theme import px
-from gui.look.widgets import column, fill, label, row, show_text, typed_number
+from gui.look.widgets import column, fill, label, row, show_text, tick_box, typed_number
 from protocol.language import Language
 from protocol.prompts import Checklist, Temperature, Water
 from study.errors import StresslabError
 
 
-def _tick_box(text: str) -> QCheckBox:
-    box = QCheckBox(text.replace("&", "&&"))
+def _mouse_tick(text: str) -> QCheckBox:
+    box = tick_box(text, False)
     box.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # out of reach of the participant's space bar
     return box
 
@@ -33,8 +33,8 @@ class ChecklistForm(Form):
         # The English too, since a translation may be wrong or unreadable to the supervisor.
         wordings = [dict.fromkeys([language(item), item]) for item in checklist.items]
         self.is_tall = any(len(wording) > 1 for wording in wordings)
-        self.items = [_tick_box("  ·  ".join(wording)) for wording in wordings]
-        self.none = _tick_box("I asked them all, and none applies")
+        self.items = [_mouse_tick("  ·  ".join(wording)) for wording in wordings]
+        self.none = _mouse_tick("I asked them all, and none applies")
         self.none.setStyleSheet("font-weight: 700")
         grid = QGridLayout()
         grid.setVerticalSpacing(px(0.25))
@@ -66,7 +66,7 @@ class TemperatureForm(Form):
         }
         for option in self._hands.values():
             option.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._stirred = _tick_box("Circulated")
+        self._stirred = _mouse_tick("Circulated")
         self._warning = label(role="heading", wrap=True)
         target = label(f"°C   (aim: {wanted.target_c:g} ± {wanted.tolerance_c:g})")
         extras = [*self._hands.values(), self._stirred] if wanted.with_setup else []

@@ -1,27 +1,26 @@
 """What is in reach, to pick a sensor from."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QDialog, QTreeWidgetItem, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QTreeWidgetItem, QWidget
 
 from acquisition.discovery import Survey, survey
 from acquisition.sensors import DRIVERS
 from gui.look.background import Background
+from gui.look.dialog import Dialog
 from gui.look.theme import px
-from gui.look.widgets import button, column, fill, label, row, show_text, table
+from gui.look.widgets import button, column, fill, label, moving_bar, row, show_text, table
 
 
-class ScanDialog(QDialog):
+class ScanDialog(Dialog):
     chosen = Signal(str)
 
     def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Sensors in reach")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        super().__init__("Sensors in reach", parent, 40)
         self.resize(px(52), px(30))
         self._specs: list[str] = []
         self.table = table(["Device", "Kind", "Signal", "Battery"])
         self.table.itemActivated.connect(self._use)
-        self._status = label(role="hint", wrap=True)
+        self._status, self._bar = label(role="hint", wrap=True), moving_bar()
         self._lsl = QCheckBox("Also ask the network for LSL streams")
         self._again = button("Scan again", self._scan)
         self._use_it = button("Use this one", self._use, "primary")
@@ -29,12 +28,12 @@ class ScanDialog(QDialog):
         self._scanning = Background(self)
         self._scanning.done.connect(self._show)
         buttons = row(self._lsl, 1, self._again, button("Cancel", self.reject), self._use_it)
-        fill(
-            self, column(label("Sensors in reach", "title"), self._status, self.table, buttons), 20
-        )
+        title = label(self.windowTitle(), "title")
+        fill(self, column(title, self._status, self._bar, self.table, buttons), 20)
         self._scan()
 
     def _scan(self) -> None:
+        self._bar.show()
         self._again.setEnabled(False)
         self._use_it.setEnabled(bool(self._specs))
         show_text(self._status, "Looking… A chest strap wakes only when it is worn.")
@@ -42,6 +41,7 @@ class ScanDialog(QDialog):
         self._scanning.start(lambda: survey(with_lsl=with_lsl, with_microphones=False))
 
     def _show(self, result: Survey) -> None:
+        self._bar.hide()
         self.table.clear()
         self._specs = [found.spec for found in result.found]
         for found in result.found:

@@ -5,7 +5,7 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
 from gui.look.top_bar import back_link, top_bar
-from gui.look.widgets import button, card, column, fill, label, row, scrolling, show_text
+from gui.look.widgets import banner, button, card, column, fill, label, row, scrolling, show_text
 from gui.setup.device_form import DeviceForm
 from gui.setup.participant_form import ParticipantForm
 from gui.setup.protocol_chooser import ProtocolChooser
@@ -24,8 +24,7 @@ class SetupScreen(QWidget):
         self.person = ParticipantForm(study)
         self.protocols = ProtocolChooser(study)
         self.devices = DeviceForm(study.settings.setup)
-        self.problem = label(role="banner", wrap=True)
-        self.problem.hide()
+        self.problem = banner()
         self.go_on = button("Connect and check the signals", self._submit, "primary")
         self.setFocusProxy(self.person.code)
 

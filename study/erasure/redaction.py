@@ -1,21 +1,35 @@
-"""Redacting one copy of a session, and bringing another copy up to date with it."""
+"""Redacting the copies of a session, and bringing one that missed it up to date."""
 
-from contextlib import suppress
+from collections.abc import Sequence
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from study.annotation.removal import redact_turns
 from study.errors import StresslabError
 from study.folder import PROJECT_FILE
+from study.progress import PAST_STOPPING, Progress, unwatched, watched
 from study.session.reader import Session
-from study.session.rewriting import redact_audio
+from study.session.rewriting import redacting
 from study.signals import Span
 
 
-def redact_copy(path: Path, span: Span) -> None:
-    """With the annotators' sound, in the study or backup that it lies in."""
-    if (project := path.parents[1] / PROJECT_FILE).exists():
-        redact_turns(project, path.name, span)
-    redact_audio(path, *span)
+def redact_copies(
+    paths: Sequence[Path], span: Span, progress: Progress = unwatched, damaged: Sequence[Path] = ()
+) -> None:
+    """With the annotators' sound, in the study or backup that each lies in.
+
+    If it is stopped, none has changed. The first changes last, so after a failure that one still
+    has the sound, and can be done again.
+    """
+    with ExitStack() as drafts:
+        for path in watched(paths, progress):
+            drafts.enter_context(redacting(path, *span))
+        progress(PAST_STOPPING)
+        for path in damaged:  # they cannot be rewritten
+            path.unlink()
+        for path in paths:
+            if (project := path.parents[1] / PROJECT_FILE).exists():
+                redact_turns(project, path.name, span)
 
 
 def redactions_of(path: Path) -> list[Span]:
@@ -32,4 +46,4 @@ def share_redactions(one: Path, other: Path) -> None:
         spans = redactions_of(one), redactions_of(other)
         for path, own, theirs in ((one, *spans), (other, *spans[::-1])):
             for span in (span for span in theirs if span not in own):
-                redact_copy(path, span)
+                redact_copies([path], span)

@@ -55,8 +55,10 @@ class CorrectedSession(Session):
 
     @property
     def is_as_recorded(self) -> bool:
-        """Whether the scores and rates that were saved with it still hold."""
-        return not (self.corrections or self._hidden() or self.header.imported_as)
+        """Whether the scores and rates that were saved with it are whole, and still hold."""
+        ends = (event for event in self.events() if event.kind == "recording_end")
+        is_cut_short = any(end.details.get("scored") is False for end in ends)
+        return not (self.corrections or self._hidden() or self.header.imported_as or is_cut_short)
 
     def as_live(self) -> Self:
         live = super().as_live()

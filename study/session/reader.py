@@ -240,6 +240,15 @@ class Session(Recording):
         newest_id = max((row[2] for row in rows), default=chunk_id)
         return newest_id, {name: first_s for name, first_s, _ in rows}
 
+    def last_scored_s(self) -> float:
+        """The time of the score that was saved last, which may have superseded another."""
+        return float(self._value("SELECT time_s FROM scores ORDER BY id DESC LIMIT 1"))
+
+    def earliest_arrived_since(self, time_s: float) -> float:
+        """The earliest sample that arrived from this time on, or else that time."""
+        query = "SELECT min(?1, ifnull(min(first_s), ?1)) FROM chunks WHERE arrival_s >= ?1"
+        return float(self._value(query, time_s))
+
     @property
     def finished(self) -> bool:
         self.events()

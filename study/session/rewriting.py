@@ -3,8 +3,8 @@
 import json
 import shutil
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +19,20 @@ RETIRED = "The model that made these scores was retired."
 
 def redact_audio(path: Path, start_s: float, end_s: float) -> None:
     """The stretch becomes a gap in every audio stream."""
+    with redacting(path, start_s, end_s):
+        pass
+
+
+def redacting(path: Path, start_s: float, end_s: float) -> AbstractContextManager[None]:
+    """The slow part is done on entering, and the file changes only if the block ends well."""
+
+    def cut(db: sqlite3.Connection) -> None:
+        for name, span in spans.items():
+            _cut_out(db, name, *span)
+        same = "FROM events WHERE time_s = ? AND kind = 'redaction' AND details = ?"
+        db.execute(f"DELETE {same}", (start_s, details))
+        db.execute("INSERT INTO events VALUES (NULL, ?, 'redaction', ?)", (start_s, details))
+
     with Session(path) as session:
         spans = {
             name: [session.as_placed(name, time_s) for time_s in (start_s, end_s)]
@@ -26,20 +40,16 @@ def redact_audio(path: Path, start_s: float, end_s: float) -> None:
             if stream.channel == "audio"
         }
     details = json.dumps({"end_s": end_s})
-    with _rewriting(path) as db:
-        for name, span in spans.items():
-            _cut_out(db, name, *span)
-        same = "FROM events WHERE time_s = ? AND kind = 'redaction' AND details = ?"
-        db.execute(f"DELETE {same}", (start_s, details))
-        db.execute("INSERT INTO events VALUES (NULL, ?, 'redaction', ?)", (start_s, details))
+    return _rewriting(path, cut)
 
 
 def forget_model(path: Path) -> None:
-    with _rewriting(path) as db:
-        details = json.dumps(
-            {"summary": RETIRED, "wrist_summary": RETIRED, "shipped": False, "json": None}
-        )
-        db.execute("UPDATE events SET details = ? WHERE kind = 'model'", [details])
+    details = json.dumps(
+        {"summary": RETIRED, "wrist_summary": RETIRED, "shipped": False, "json": None}
+    )
+    query = "UPDATE events SET details = ? WHERE kind = 'model'"
+    with _rewriting(path, lambda db: db.execute(query, [details])):
+        pass
 
 
 def _cut_out(db: sqlite3.Connection, name: str, start_s: float, end_s: float) -> None:
@@ -61,17 +71,16 @@ def _cut_out(db: sqlite3.Connection, name: str, start_s: float, end_s: float) ->
 
 
 @contextmanager
-def _rewriting(path: Path) -> Iterator[sqlite3.Connection]:
+def _rewriting(path: Path, change: Callable[[sqlite3.Connection], object]) -> Iterator[None]:
     """Whole or not at all, with no trace of the old bytes. Equal files come out equal."""
     was_sound = (noted := noted_checksum(path)) and noted == checksum(path)
     try:
-        with (
-            replacing(path) as draft,
-            closing(sqlite3.connect(shutil.copyfile(path, draft))) as db,
-        ):
-            with db:
-                yield db
-            db.execute("VACUUM")
+        with replacing(path) as draft:
+            with closing(sqlite3.connect(shutil.copyfile(path, draft))) as db:
+                with db:
+                    change(db)
+                db.execute("VACUUM")
+            yield
     except sqlite3.Error as error:
         raise StresslabError(f"{path} cannot be rewritten ({error}); check its disk.") from error
     if was_sound:

@@ -1,5 +1,6 @@
 import subprocess
 
+from study.consent import PERMISSIONS, new_consent
 from study.folder import Study
 from study.participant import Participant
 from study.session.reader import Session
@@ -84,3 +85,19 @@ def test_the_demo_opens_ready_to_start_and_cleans_up(stresslab, desk, tmp_path, 
             app.kill()
     assert app.returncode == 0
     assert not list(tmp_path.glob("stresslab-*"))
+
+
+def test_connecting_can_be_cancelled_and_leaves_nothing(open_app, study):
+    study.settings.setup = Setup(sensors=["simulated"], microphone=None)
+    user = open_app(study)
+    user.click("New session")
+    user.until_seen("This visit")
+    user.type("P01")
+    (setup := user.window.page).person.consent.show_consent(new_consent("1", PERMISSIONS))
+    setup.go_on.click()
+    recording = user.window.page.recording
+    user.texts()["Cancel"].click()  # by mouse, the recorder might be quicker
+    user.look_at("connecting-cancelled")
+    user.until(lambda: user.window.page is setup, 40)
+    assert setup.person.code.text() == "P01" and not setup.problem.text()
+    assert not recording.path.exists() and study.codes() == []

@@ -17,6 +17,7 @@ from study.events import Event
 from study.folder import Study
 from study.formats import open_recording
 from study.handouts import note_handout
+from study.progress import CancelledError
 from study.session.corrections import ExcludedStretch, log_correction
 from tests.sessions import consenting, saved_session, step_events
 from tests.signals import signal_of
@@ -192,6 +193,21 @@ def test_a_redaction_reaches_the_turns_and_the_backups(used, study, tmp_path):
         assert not Project(folder).files_of(turn.track).clip(0, 2.25, 3.5).samples.any()
     report = back_up(study)
     assert (report.problems, len(report.intact)) == ([], 2)
+
+
+@pytest.mark.parametrize("at_share", [0, 0.5, 1])
+def test_a_redaction_that_is_stopped_changes_nothing(used, study, tmp_path, at_share):
+    def stop(share):
+        if share >= at_share:
+            raise CancelledError
+
+    def everything():
+        return {file: file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()}
+
+    before = everything()
+    with pytest.raises(CancelledError):
+        redact(study.sessions()[0], (2, 3), stop)
+    assert everything() == before
 
 
 def test_each_permission_is_withdrawn_alone(used, study, tmp_path):

@@ -19,12 +19,19 @@ from tests.rigs.polar_h10 import PolarH10
 from tests.rigs.sound import RATE_HZ
 from tests.workflows.conducting import conducting, logged, polling_until
 from workflows import recording as recording_module
+from workflows.analysis.figures import figures_of
 from workflows.deviations import coverage, deviations
 from workflows.recording import RunningRecording
 from workflows.recovery import abandoned, close_session
+from workflows.score import score_recording
 
 SPEECH = 'kind="timed", seconds=600, microphone=true'
 RAMP = np.arange(-2000, 2000)
+
+
+def saved_scores(path):
+    with Session(path) as session:
+        return session.scores()
 
 
 def test_killing_any_process_or_all_of_them_loses_under_a_quarter_second(tmp_path):
@@ -41,6 +48,17 @@ def test_with_the_window_dead_it_records_on_without_voice_and_ends_by_itself(stu
         assert session.finished and abandoned(study) == []
         assert session.extent("ecg")[1] == pytest.approx(lost.time_s + 2, abs=0.3)
         assert session.extent("audio")[1] == pytest.approx(lost.time_s, abs=0.05)
+
+
+def test_a_session_whose_scorer_never_got_to_the_end_is_scored_afresh(study):
+    with LoneWindow(study, SPEECH, alone_limit_s=6) as app:
+        wait_for(lambda: saved_scores(app.path), 40)
+        app.kill("window")
+        app.kill("scorer")
+        wait_for(lambda: not app.process("recorder"), 20)
+    (figures,) = figures_of([app.path])
+    with Session(app.path) as session:
+        assert figures.scores == list(score_recording(session)) != session.scores()
 
 
 def test_the_cold_water_alarm_sounds_with_the_window_dead(study, sound):

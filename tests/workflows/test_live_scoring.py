@@ -1,3 +1,5 @@
+import itertools
+from dataclasses import replace
 from datetime import datetime
 
 from acquisition.sensor import Situation
@@ -39,6 +41,22 @@ def test_late_data_supersedes_the_scores_that_lacked_it(tmp_path):
     writer.close()
 
 
+def test_a_new_scorer_takes_up_late_data_that_the_last_one_had_not_got_to(tmp_path):
+    create_session(path := tmp_path / "a.session", Header("P01"), datetime.now().astimezone())
+    writer, (vest,) = SessionWriter(path), open_sensors(["simulated:vest"], seed=0)
+    writer.append((c.stream.channel, c) for c in vest.chunks_until(70, Situation()))
+    late = [replace(chunk, arrival_s=250) for chunk in vest.chunks_until(250, Situation())]
+    for chunks in (late, []):
+        with Session(path) as session:
+            scorer = LiveScorer(session, load_models())
+            while rows := scorer.update(250, final=True):
+                writer.append(rows=rows)
+        writer.append((chunk.stream.channel, chunk) for chunk in chunks)
+    with Session(path) as session:
+        assert session.scores() == list(score_recording(session))
+    writer.close()
+
+
 def test_no_score_waits_for_a_baseline_message_which_is_measured_between_scores(
     tmp_path, shared, monkeypatch
 ):
@@ -59,7 +77,8 @@ def test_no_score_waits_for_a_baseline_message_which_is_measured_between_scores(
     monkeypatch.setattr(voice_scoring, "measured", lambda *a: analysed.append(a) or measured(*a))
     with Session(path) as session:
         scorer = LiveScorer(session, load_models())
-        scores = [row for row in scorer.update(15, final=True) if isinstance(row, Score)]
+        rows = itertools.chain.from_iterable(iter(lambda: scorer.update(15, final=True), []))
+        scores = [row for row in rows if isinstance(row, Score)]
         assert len(scores) == 3 and not analysed
         assert scorer.listen_ahead(15) and len(analysed) == 1
         while scorer.listen_ahead(15):
