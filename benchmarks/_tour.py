@@ -160,4 +160,8 @@ def _rest(window, study):
     yield "Close the study", partial(window.leave_for, window.show_home), None
     restore = partial(window.page.restore, backup_of(study), study.folder.with_name("restored"))
     yield "Restore, and open", restore, None
-    yield "Open the manual", lambda: window.menus.manual.open_page("figures.md"), None
+    yield (
+        "Open the manual",
+        lambda: window.menus.manual.open_page("figures.md"),
+        lambda: not window.menus.manual.pages.setting.isActive(),
+    )

@@ -1,6 +1,7 @@
 """Turns as boxes over the sound, coloured by speaker."""
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 import numpy as np
 from PySide6.QtCore import QRectF, Qt
@@ -23,8 +24,10 @@ class TurnBoxes:
     def __init__(self, turns: Sequence[Turn], speakers: Sequence[str]) -> None:
         self._turns = turns
         self._places = {speaker: index for index, speaker in enumerate(speakers)}
-        table = np.array([turn[2:5] for turn in turns], float).reshape(-1, 3)
-        self._starts_s, self._ends_s, self._channels = table.T
+        self._starts_s, self._ends_s, self._channels = (
+            np.fromiter(map(attrgetter(field), turns), float)
+            for field in ("start_s", "end_s", "channel")
+        )
 
     def between(self, start_s: float, end_s: float, channel: int) -> list[Turn]:
         return [self._turns[index] for index in self._indices(start_s, end_s, channel)]

@@ -1,5 +1,6 @@
 """The way in: a name in a study, or a pack's passphrase."""
 
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -22,8 +23,7 @@ from study.annotation.pack import Pack
 from study.annotation.project import Project
 from study.annotation.records import Annotator
 from study.annotation.sealed import Sealed
-from study.errors import StresslabError
-from workflows.annotation.worklist import worklist_of
+from workflows.annotation.worklist import Worklist, worklist_of
 
 
 class _Door(QWidget):
@@ -33,12 +33,24 @@ class _Door(QWidget):
     def __init__(self, title: str, content: QLayout) -> None:
         super().__init__()
         self.problem = banner()
+        self._opening = Background(self)
+        self._opening.done.connect(self._let_in)
+        self._opening.failed.connect(self.show_problem)
         middle = column(1, label(title, "title"), content, self.problem, 2, gap=16)
         back = row(back_link("Leave annotator mode", self.left.emit), 1)
         fill(self, column(back, (scrolling(row(1, (middle, 1), 1)), 1)), 12)
 
     def show_problem(self, message: str) -> None:
+        self.setEnabled(True)
         show_text(self.problem, message, "danger")
+
+    def _open_with(self, key: Callable[[], Worklist | Pack]) -> None:
+        self.setEnabled(False)
+        self._opening.start(key)
+
+    def _let_in(self, opened: Worklist | Pack) -> None:
+        self.show_problem("")
+        self.entered.emit(opened)
 
 
 class NameDoor(_Door):
@@ -56,10 +68,7 @@ class NameDoor(_Door):
             names.addWidget(label("Nobody has been given turns to rate yet.", "hint", wrap=True))
 
     def _enter(self, annotator: Annotator) -> None:
-        try:
-            self.entered.emit(worklist_of(self._project, annotator))
-        except StresslabError as error:
-            self.show_problem(str(error))
+        self._open_with(partial(worklist_of, self._project, annotator))
 
 
 class PassphraseDoor(_Door):
@@ -74,13 +83,9 @@ class PassphraseDoor(_Door):
         content.addLayout(captioned("The passphrase that you were sent", self.passphrase))
         content.addLayout(row(shown, 1, self._open))
         self.setFocusProxy(self.passphrase)
-        self._opening = Background(self)
-        self._opening.done.connect(self._unlocked)
-        self._opening.failed.connect(self.show_problem)
 
     def show_problem(self, message: str) -> None:
         super().show_problem(message)
-        self._open.setEnabled(True)
         self.passphrase.selectAll()
         self.passphrase.setFocus()
 
@@ -89,10 +94,8 @@ class PassphraseDoor(_Door):
         self.passphrase.setEchoMode(modes.Normal if shown else modes.Password)
 
     def _unlock(self) -> None:
-        self._open.setEnabled(False)
-        self._opening.start(partial(Pack, self._sealed, self.passphrase.text()))
+        self._open_with(partial(Pack, self._sealed, self.passphrase.text()))
 
-    def _unlocked(self, pack: Pack) -> None:
-        self.show_problem("")
+    def _let_in(self, opened: Worklist | Pack) -> None:
         self.passphrase.clear()
-        self.entered.emit(pack)
+        super()._let_in(opened)

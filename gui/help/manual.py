@@ -1,8 +1,9 @@
 """The manual, in a window of its own so that it can be read beside the work."""
 
-from typing import Any
 
-from PySide6.QtCore import Qt, QUrl
+from collections.abc import Iterator
+
+from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtGui import (
     QColor,
     QDesktopServices,
@@ -18,6 +19,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QTextBrowser, QWidget
 
+from gui.look.stepwise import Stepwise
 from gui.look.theme import look, px
 from gui.look.widgets import button, card, column, fill, row
 from workflows.manual import CONTENTS, anchor_of, manual_folder
@@ -29,9 +31,9 @@ class ManualWindow(QWidget):
         self.setWindowTitle("Stresslab: manual")
         self.resize(px(62), round(parent.height() * 0.9))
         self.pages = _Pages()
-        back = button("‹ Back", self.pages.backward, "link")
+        back = button("‹ Back", self.pages.go_back, "link")
         back.setEnabled(False)
-        self.pages.backwardAvailable.connect(back.setEnabled)
+        self.pages.can_go_back.connect(back.setEnabled)
         top = row(back, 1, button("Contents", lambda: self.open_page(CONTENTS), "link"))
         fill(self, column(top, (card(column(self.pages), 6), 1), gap=4), 12)
         QShortcut(QKeySequence.StandardKey.Close, self, self.close)
@@ -39,7 +41,7 @@ class ManualWindow(QWidget):
     def open_page(self, name: str) -> None:
         self.show()
         self.activateWindow()
-        self.pages.setSource(QUrl.fromLocalFile(manual_folder() / name))
+        self.pages.go_to(QUrl(name))
         self.pages.setFocus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -50,14 +52,26 @@ class ManualWindow(QWidget):
 class _Pages(QTextBrowser):
     """Qt reads Markdown, but names no headings, fits no pictures and leaves no room."""
 
+    can_go_back = Signal(bool)
+
     def __init__(self) -> None:
         super().__init__(openLinks=False)
-        self.anchorClicked.connect(self._follow)
+        # Or the page would be laid out again when the bar appears.
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.anchorClicked.connect(self.go_to)
+        self._name, self._trail = "", list[tuple[str, int]]()  # each with how far it was scrolled
+        self.setting = Stepwise(self)
 
-    def doSetSource(self, source: QUrl | str, *kind: Any) -> None:
-        self.document().setLayoutEnabled(False)  # or each change of form would lay it out again
-        super().doSetSource(source, *kind)
-        self._lay_out(QUrl(source))
+    def go_to(self, link: QUrl) -> None:
+        if not link.isRelative():
+            QDesktopServices.openUrl(link)
+            return
+        if self._name:
+            self._trail.append((self._name, self.verticalScrollBar().value()))
+        self._show(link.fileName() or self._name, link.fragment())
+
+    def go_back(self) -> None:
+        self._show(*self._trail.pop())
 
     def loadResource(self, kind: int, name: QUrl | str) -> object:
         if kind != QTextDocument.ResourceType.ImageResource.value:
@@ -71,30 +85,34 @@ class _Pages(QTextBrowser):
         picture.setDevicePixelRatio(ratio)
         return picture
 
-    def _follow(self, link: QUrl) -> None:
-        if link.isRelative():
-            self.setSource(self.source().resolved(link))
-        else:
-            QDesktopServices.openUrl(link)
+    def _show(self, name: str, place: str | int) -> None:
+        self._name = name
+        self.can_go_back.emit(bool(self._trail))
+        self.setting.run(self._set(name, place))
 
-    def _lay_out(self, source: QUrl) -> None:
+    def _set(self, name: str, place: str | int) -> Iterator[None]:
+        """`place` is a heading's anchor, or how far to scroll."""
         document, wanted = self.document(), None
+        document.setLayoutEnabled(False)  # or each change of form would lay it out again
+        self.setMarkdown((manual_folder() / name).read_text("utf-8"))
         document.setDocumentMargin(px(1.2))
-        (editing := QTextCursor(document)).beginEditBlock()
         block = document.begin()
         while block.isValid():
+            yield
             _space_out(block)
-            if block.blockFormat().headingLevel() and anchor_of(block.text()) == source.fragment():
+            if block.blockFormat().headingLevel() and anchor_of(block.text()) == place:
                 wanted = block
             block = block.next()
         for table in document.rootFrame().childFrames():
             if isinstance(table, QTextTable):
                 _rule(table)
-        editing.endEditBlock()
+        yield
         document.setLayoutEnabled(True)
-        if wanted:
-            top = document.documentLayout().blockBoundingRect(wanted).top()
-            self.verticalScrollBar().setValue(round(top))
+        if place:
+            yield
+            document.size()  # finishes the layout, or it could not be scrolled that far
+            top_px = document.documentLayout().blockBoundingRect(wanted).top() if wanted else 0
+            self.verticalScrollBar().setValue(place if isinstance(place, int) else round(top_px))
 
 
 def _space_out(block: QTextBlock) -> None:

@@ -4,13 +4,14 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, Qt, Signal
-from PySide6.QtGui import QPaintEvent, QResizeEvent
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from gui.look.theme import px
+from gui.look.theme import look, px
 from gui.look.widgets import is_restyling
 
 _WORDS = Qt.ItemDataRole.DisplayRole.value
+_ELIDED = Qt.TextElideMode.ElideMiddle
 
 
 class _Model(QAbstractTableModel):
@@ -42,13 +43,11 @@ class Rows(QTableView):
 
     def __init__(self, columns: dict[str, float], cells_of: Callable[[Any], Sequence[str]]) -> None:
         super().__init__()
-        self._widths = list(columns.values())
+        self._widths, self._cells_of = list(columns.values()), cells_of
         self._model = _Model(list(columns), cells_of)
         self.setModel(self._model)
         self.setShowGrid(False)
-        self.setWordWrap(False)
         self.setTabKeyNavigation(False)
-        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -77,8 +76,30 @@ class Rows(QTableView):
             self.chosen.emit(None)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        """Called from Python, it keeps the interpreter's lock and need not queue for each cell."""
-        super().paintEvent(event)
+        """Qt's own would ask Python ten questions about each cell, and take five times as long."""
+        now, metrics, margin_px = look(), self.fontMetrics(), px(0.5)
+        spans = [
+            (
+                self.columnViewportPosition(index) + margin_px,
+                self.columnWidth(index) - 2 * margin_px,
+            )
+            for index in range(len(self._widths))
+        ]
+        chosen = self.currentIndex().row() if self.selectionModel().hasSelection() else None
+        with QPainter(self.viewport()) as painter:
+            painter.setPen(QColor(now.text if self.isEnabled() else now.faint))
+            for index in range(max(0, self.rowAt(0)), len(self.items)):
+                top, height = self.rowViewportPosition(index), self.rowHeight(index)
+                if top > event.rect().bottom():
+                    break
+                if index == chosen:
+                    painter.fillRect(0, top, self.width(), height, QColor(now.accent_wash))
+                line_px = top + (height - metrics.height()) // 2 + metrics.ascent()
+                for (left, width), text in zip(
+                    spans, self._cells_of(self.items[index]), strict=False
+                ):
+                    words = str(text).replace("\n", " ")
+                    painter.drawText(left, line_px, metrics.elidedText(words, _ELIDED, width))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         """The chosen row stays in view, unless it had been scrolled away."""

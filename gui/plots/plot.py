@@ -8,11 +8,18 @@ import math
 from collections.abc import Sequence
 
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGraphicsGridLayout, QGraphicsItem, QSizePolicy
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QGraphicsGridLayout, QGraphicsItem, QGraphicsWidget, QSizePolicy
 
-from gui.look.theme import font, look
+from gui.look.theme import font, look, px
 from gui.plots.lanes import round_step_s, time_label
+
+MOST_SMOOTH_POINTS = 300  # smoothing a long, jagged line would take a tenth of a second
+_AXIS_TEXT = 0.82
+_BESIDE_AXIS = (
+    Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
+)
 
 
 class _TimeAxis(pg.AxisItem):
@@ -23,25 +30,60 @@ class _TimeAxis(pg.AxisItem):
         return [time_label(value, spacing) for value in values]
 
 
-class Plot(pg.GraphicsWidget):
-    def __init__(self, *, time_axis: bool = False) -> None:
+class _HeightAxis(QGraphicsWidget):
+    """It names a few given values. pyqtgraph's own takes ten times as long to paint them."""
+
+    def __init__(self, box: pg.ViewBox) -> None:
         super().__init__()
+        self._box, self._marks = box, dict[float, str]()
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Expanding)
+        box.sigYRangeChanged.connect(self._repaint)
+
+    def mark(self, marks: dict[float, str]) -> None:
+        self._marks = marks
+        self.update()
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        area, (least, greatest) = self.rect(), self._box.viewRange()[1]
+        painter.setPen(QColor(look().line))
+        painter.drawLine(area.topRight(), area.bottomRight())
+        painter.setPen(QColor(look().muted))
+        painter.setFont(font(_AXIS_TEXT))
+        height, taken = painter.fontMetrics().capHeight() + 2, list[QRectF]()
+        for value, words in self._marks.items():
+            middle = area.height() * (greatest - value) / (greatest - least)
+            room = QRectF(0, middle - height / 2, area.width() - 5, height)
+            if not any(map(room.intersects, taken)):
+                taken.append(room)
+                painter.drawText(room, _BESIDE_AXIS, words)
+
+    def _repaint(self, *_: object) -> None:
+        self.update()
+
+
+class Line(pg.PlotCurveItem):
+    def boundingRect(self) -> QRectF:
+        """All that is in view. Its true bounds would be worked out again at every zoom."""
+        return self.viewRect() or QRectF()
+
+
+class Plot(pg.GraphicsWidget):
+    def __init__(self, *, time_axis: bool = False, axis_width: float = 2.0) -> None:
+        super().__init__()
+        self._axis_width = axis_width
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.box = pg.ViewBox(self, enableMouse=False, enableMenu=False)
         self.box.disableAutoRange()
-        self.left = pg.AxisItem("left", linkView=self.box, parent=self)
-        self.left.setTicks([])
-        self._axes = [self.left]
+        self.left, self._time = _HeightAxis(self.box), None
         grid = QGraphicsGridLayout(self)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(0)
         grid.addItem(self.left, 0, 0)
         grid.addItem(self.box, 0, 1)
         if time_axis:
-            self._axes.append(_TimeAxis("bottom", linkView=self.box, parent=self))
-            grid.addItem(self._axes[-1], 1, 1)
-        for axis in self._axes:
-            axis.enableAutoSIPrefix(False)  # it lays out a title at every change of range
+            self._time = _TimeAxis("bottom", linkView=self.box, parent=self)
+            self._time.enableAutoSIPrefix(False)  # it lays out a title at every change of range
+            grid.addItem(self._time, 1, 1)
 
     def add(self, *items: QGraphicsItem) -> None:
         for item in items:
@@ -51,13 +93,14 @@ class Plot(pg.GraphicsWidget):
         """A lane is low, so its axis names only these two values."""
         self.box.setYRange(least, max(greatest, least + 1e-9), padding=0.25)
         digits = min(4, max(0, 1 - math.floor(math.log10(greatest - least or 1))))
-        self.left.setTicks([[(v, f"{round(v, digits) + 0:.10g}") for v in (least, greatest)]])
+        self.left.mark({v: f"{round(v, digits) + 0:.10g}" for v in (least, greatest)})
 
     def restyle(self) -> None:
-        for axis in self._axes:
+        self.left.setPreferredWidth(px(self._axis_width))
+        if axis := self._time:
             axis.setPen(look().line)
             axis.setTextPen(look().muted)
-            axis.setStyle(tickFont=font(0.82), tickLength=0, tickTextOffset=5)
+            axis.setStyle(tickFont=font(_AXIS_TEXT), tickLength=0, tickTextOffset=5)
 
 
 def view_of(plot: Plot) -> pg.GraphicsView:

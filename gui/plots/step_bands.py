@@ -35,16 +35,19 @@ class StepBands(pg.GraphicsObject):
     def paint(self, painter: QPainter, *_: object) -> None:
         view, to_pixels = self.boundingRect(), painter.transform()
         tints = {"stress": faded(look().danger, 26), "exercise": faded(look().caution, 32)}
+        plain = faded(look().faint, 30)
         painter.resetTransform()
         painter.setFont(font(0.8, bold=True))
         painter.setPen(look().muted)
         for step in self._steps:
             end_s = self._now_s if step.end_s is None else step.end_s
+            if end_s < view.left() or step.start_s > view.right():
+                continue
             span = QRectF(step.start_s, view.top(), end_s - step.start_s, view.height())
             band = to_pixels.mapRect(span.intersected(view)).adjusted(0, 0, -1, 0)
             if band.width() <= 0:
                 continue
-            painter.fillRect(band, tints.get(step.condition, faded(look().faint, 30)))
+            painter.fillRect(band, tints.get(step.condition, plain))
             if self._titled and band.width() > px(2.6):
                 room = band.adjusted(4, 3, -2, 0)
                 title = painter.fontMetrics().elidedText(

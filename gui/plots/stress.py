@@ -11,13 +11,12 @@ from PySide6.QtWidgets import QGraphicsPathItem
 
 from gui.look.theme import look, px
 from gui.plots.lanes import faded
-from gui.plots.plot import Plot
+from gui.plots.plot import MOST_SMOOTH_POINTS, Line, Plot
 from gui.plots.step_bands import StepBands
 from study.events import Step
 from study.scores import Score
 
 LEGEND = "━ predicted, 80% interval    – – body    ··· voice    ◆ self-report"
-_MOST_SMOOTH_POINTS = 300
 _PARTS = {"body": ("good", Qt.PenStyle.DashLine), "voice": ("caution", Qt.PenStyle.DotLine)}
 
 
@@ -28,8 +27,7 @@ def _leave_room_for_titles(box: pg.ViewBox) -> None:
 
 class _Area(QGraphicsPathItem):
     def paint(self, painter: QPainter, *_: object) -> None:
-        # Smoothing a long, jagged outline would take a tenth of a second.
-        is_short = self.path().elementCount() < _MOST_SMOOTH_POINTS
+        is_short = self.path().elementCount() < MOST_SMOOTH_POINTS
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, is_short)
         painter.fillPath(self.path(), self.brush())
 
@@ -37,18 +35,18 @@ class _Area(QGraphicsPathItem):
 class StressPlot:
     def __init__(self, plot: Plot, *, titled: bool = True) -> None:
         self._plot = plot
-        plot.left.setTicks([[(value, str(value)) for value in (0, 50, 100)]])
+        plot.left.mark({value: str(value) for value in (0, 100, 50)})
         plot.box.setYRange(0, 100, padding=0.1)
         if titled:
             plot.box.sigResized.connect(_leave_room_for_titles)
         self._bands = StepBands(plot, titled=titled)
         self._middle = pg.InfiniteLine(50, angle=0)
         self._interval = _Area()
-        self.curve = pg.PlotCurveItem(antialias=True, connect="finite")
+        self.curve = Line()
         self.curve.setSegmentedLineMode("on")  # far quicker than stroking one thick, smooth path
         self._latest = pg.ScatterPlotItem()
         self.reports = pg.ScatterPlotItem(symbol="d", antialias=True)
-        self.parts = {name: pg.PlotCurveItem(antialias=True, connect="finite") for name in _PARTS}
+        self.parts = {name: Line() for name in _PARTS}
         plot.add(self._middle, self._interval, *self.parts.values())
         plot.add(self.curve, self._latest, self.reports)
 
@@ -76,11 +74,14 @@ class StressPlot:
         borders = (missing[1:-1] != missing[:-2]) | (missing[1:-1] != missing[2:])
         drawn = list(itertools.compress(scores, borders | (np.arange(len(scores)) % every == 0)))
         table = np.array([(s.time_s, s.stress, s.low, s.high) for s in drawn], float).reshape(-1, 4)
-        self.curve.setData(table[:, 0], table[:, 1], connect="finite")
+        style = {"connect": "finite", "antialias": len(table) < MOST_SMOOTH_POINTS}
+        self.curve.setData(table[:, 0], table[:, 1], **style)
         # Where the body is alone, its curve is the predicted one.
         spoken = [score.modalities if "voice" in score.modalities else {} for score in drawn]
         for name, curve in self.parts.items():
-            curve.setData(table[:, 0], np.array([parts.get(name) for parts in spoken], float))
+            curve.setData(
+                table[:, 0], np.array([parts.get(name) for parts in spoken], float), **style
+            )
         pieces = np.split(table, np.flatnonzero(np.isnan(table[:, 1])))
         runs = [run for piece in pieces if len(run := piece[~np.isnan(piece[:, 1])])]
         outline = QPainterPath()

@@ -17,11 +17,12 @@ from study.signals import Floats
 
 _MOST_SAMPLES_READ = 300_000
 _OVERVIEW_BINS = 8000
+_PIECES_PER_VIEW = 2  # so that reading one never holds the window
 
 
 class SignalLane:
     def __init__(self, plot: Plot, recording: CorrectedSession, name: str) -> None:
-        self._plot, self._recording, self._name = plot, recording, name
+        self.plot, self._recording, self._name = plot, recording, name
         self._stream = recording.streams()[name]
         self.curves = Curves(plot.box, self._stream.channel)
         self._readable_s = min(
@@ -31,29 +32,30 @@ class SignalLane:
         self._overview_bin_s = min(
             (end_s - start_s) / _OVERVIEW_BINS + 1e-3, self._readable_s / 500
         )
-        self._overview: list[tuple[Floats, Floats]] = []
+        self._overview: tuple[Floats, Floats] | None = None
         self._shades: list[pg.LinearRegionItem] = []
 
-    def load_overview(self) -> Iterator[None]:
-        """A short piece of work for each step. An earlier one is shown until this one is whole."""
-        pieces = [] if self._overview else self._overview
+    def load_overview(self) -> Iterator[float]:
+        """Gives the share that is done. An earlier one is shown until this one is whole."""
+        pieces, piece_s = [], self._readable_s / _PIECES_PER_VIEW
         start_s, end_s = self._recording.extent(self._name)
-        for piece in range(math.floor((end_s - start_s) / self._readable_s) + 1):
-            first_s = start_s + piece * self._readable_s
-            signal = self._recording.read(self._name, first_s, first_s + self._readable_s)
+        for piece in range(count := math.floor((end_s - start_s) / piece_s) + 1):
+            yield piece / count
+            first_s = start_s + piece * piece_s
+            signal = self._recording.read(self._name, first_s, first_s + piece_s)
             pieces.append(envelope(signal.times_s, signal.values, self._overview_bin_s))
-            yield
-        self._overview = pieces
+        times_s, values = map(np.concatenate, zip(*pieces, strict=True))
+        self._overview = times_s, values
 
     def shade_excluded(self) -> None:
         for shade in self._shades:
-            self._plot.box.removeItem(shade)
+            self.plot.box.removeItem(shade)
         hatching = QBrush(QColor(look().faint), Qt.BrushStyle.BDiagPattern)
         self._shades = [
             pg.LinearRegionItem(span, brush=hatching, pen=pg.mkPen(None), movable=False)
             for span in self._recording.excluded(self._name)
         ]
-        self._plot.add(*self._shades)
+        self.plot.add(*self._shades)
 
     def restyle(self) -> None:
         self.curves.restyle()
@@ -66,10 +68,7 @@ class SignalLane:
             signal = self._recording.read(self._name, start_s - 1, end_s + 1)
             times_s, values = signal.times_s, signal.values
         elif self._overview:
-            if len(self._overview) > 1:
-                all_times_s, all_values = zip(*self._overview, strict=True)
-                self._overview[:] = [(np.concatenate(all_times_s), np.concatenate(all_values))]
-            times_s, values = self._overview[0]
+            times_s, values = self._overview
             first, stop = np.searchsorted(times_s, (start_s - bin_s, end_s + bin_s))
             times_s, values = times_s[first:stop], values[first:stop]
             longest_step_s += 2 * self._overview_bin_s
@@ -78,4 +77,4 @@ class SignalLane:
         times_s, values = envelope(times_s, values, bin_s)
         self.curves.show(times_s, values, longest_step_s)
         if len(values):
-            self._plot.fit_height(values.min(), values.max())
+            self.plot.fit_height(values.min(), values.max())

@@ -5,6 +5,7 @@ from PySide6.QtCore import Signal
 from gui.look.widgets import column, fill
 from gui.overview.lazy import LazyPanel
 from study.progress import Progress
+from study.scores import Score
 from study.session.corrected import CorrectedSession
 from workflows.analysis.figures import SessionFigures, figures_of
 
@@ -16,13 +17,21 @@ class Scoring(LazyPanel):
         super().__init__("Scoring…")
         self._session = session
         fill(self, column(self.tasks))
-        self.reload()
+        self.scores, self.heart_rates = list[Score](), list[tuple[float, float]]()
+        self._has_begun = self._is_needed = False
+
+    def begin(self) -> None:
+        """Not while the screen is being built, which takes long enough."""
+        if not self._has_begun:
+            self._has_begun = True
+            self.reload()
 
     def reload(self) -> None:
         """Those from before a correction are never shown after it."""
         self.scores, self.heart_rates = self._session.scores(), self._session.heart_rates()
         self._is_needed = not self._session.is_as_recorded and self._session.finished
         super().reload()
+        self.changed.emit()
 
     def _start(self) -> None:
         if self._is_needed:

@@ -17,6 +17,7 @@ from gui.look.widgets import (
     fill,
     label,
     mouse_button,
+    moving_bar,
     row,
     show_text,
     with_menu,
@@ -61,7 +62,10 @@ class ReviewScreen(QWidget):
         self.play.setEnabled("audio" in session.streams())
         self.correct = mouse_button("", self._follow_mode)
         self.correct.setCheckable(True)
-        self._stage = column()
+        self._stage, self._filling = column(), moving_bar()
+        self._filling.setMaximum(100)
+        self._stop_filling = mouse_button("Stop", lambda: self.timeline.stop_filling(), "link")
+        self._show_filled(1)
         self.timeline = self._new_timeline()
         self._tool_card = card(column(self.tools, self.tasks, gap=2), 10)
         self._connect()
@@ -74,6 +78,8 @@ class ReviewScreen(QWidget):
             f"{header.participant}  ·  visit {header.visit}",
             badge,
             1,
+            self._filling,
+            self._stop_filling,
             self._position,
             *self._lane_chooser(),
             mouse_button("Show all", lambda: self.timeline.zoom_to(0, session.end_s())),
@@ -134,11 +140,18 @@ class ReviewScreen(QWidget):
         lanes = heart if beats else self._lanes
         timeline = Timeline(self._session, lanes, with_scores=self._with_scores, beats=beats)
         timeline.show_scores(self.scoring.scores, self.scoring.heart_rates)
+        timeline.laid_out.connect(self.scoring.begin)
+        timeline.filled.connect(self._show_filled)
         timeline.clicked_at.connect(self.playback.move_to)
         timeline.beat_clicked.connect(self._toggle_beat)
         timeline.selection.moved.connect(self.tools.show_span)
         self._stage.addWidget(timeline)
         return timeline
+
+    def _show_filled(self, share: float) -> None:
+        self._filling.setValue(round(100 * share))
+        for part in (self._filling, self._stop_filling):
+            part.setVisible(share < 1)
 
     def _renew_timeline(self) -> None:
         old = self.timeline
@@ -195,7 +208,6 @@ class ReviewScreen(QWidget):
         self.side.reload()
         self.tools.show_step(self.side.step)
         self.scoring.reload()
-        self._show_scores()
         self.timeline.reload()
 
     def _show_scores(self) -> None:

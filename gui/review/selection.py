@@ -1,57 +1,57 @@
-"""A stretch of the timeline with edges to drag, shown in every lane."""
+"""A stretch of the timeline with edges to drag, across all its lanes."""
 
-import pyqtgraph as pg
-from PySide6.QtCore import QObject, QSignalBlocker, Signal
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPen
+from PySide6.QtWidgets import QWidget
 
 from gui.look.theme import look
 from gui.plots.lanes import faded
-from gui.plots.plot import Plot
+from gui.plots.sound import Stretch
 from study.signals import Span
+
+_GRIP_PX = 7
 
 
 class Selection(QObject):
+    """It takes the mouse only at its edges, so a drag elsewhere still pans."""
+
     moved = Signal(tuple)
 
-    def __init__(self, end_s: float, parent: QObject) -> None:
-        super().__init__(parent)
-        self._end_s = end_s
-        self.regions: list[pg.LinearRegionItem] = []
+    def __init__(self, viewport: QWidget, in_view: Callable[[], Stretch], end_s: float) -> None:
+        super().__init__(viewport)
+        self._viewport, self._in_view, self._end_s = viewport, in_view, end_s
         self.span: Span | None = None
-
-    def show_in(self, plot: Plot) -> None:
-        self.regions.append(region := pg.LinearRegionItem(bounds=(0, self._end_s)))
-        region.mouseDragEvent = lambda _: None  # only its edges move, so a drag still pans
-        region.hoverEvent = lambda _: None
-        region.sigRegionChanged.connect(self._follow)
-        plot.add(region)
-        _restyle(region)
-        self.select(self.span)
+        self._anchor_s: float | None = None  # the edge that stays while the other is dragged
+        viewport.installEventFilter(self)
 
     def select(self, span: Span | None) -> None:
         self.span = span
-        for region in self.regions:
-            region.setVisible(span is not None)
-        if span:
-            self._place(span)
+        self._viewport.update()
 
-    def restyle(self) -> None:
-        for region in self.regions:
-            _restyle(region)
+    def paint(self, painter: QPainter) -> None:
+        if self.span:
+            band = self._in_view().box(*self.span)
+            painter.fillRect(band, faded(look().accent, 40))
+            painter.setPen(QPen(QColor(look().accent), 3))
+            painter.drawLine(band.topLeft(), band.bottomLeft())
+            painter.drawLine(band.topRight(), band.bottomRight())
 
-    def _follow(self, moved: pg.LinearRegionItem) -> None:
-        start_s, end_s = map(float, moved.getRegion())
-        self.span = start_s, end_s
-        self._place(self.span, but=moved)
-        self.moved.emit(self.span)
-
-    def _place(self, span: Span, but: pg.LinearRegionItem | None = None) -> None:
-        for region in (region for region in self.regions if region is not but):
-            with QSignalBlocker(region):
-                region.setRegion(span)
-
-
-def _restyle(region: pg.LinearRegionItem) -> None:
-    region.setBrush(faded(look().accent, 40))
-    for edge in region.lines:
-        edge.setPen(pg.mkPen(look().accent, width=3))
-        edge.setHoverPen(pg.mkPen(look().accent, width=6))
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not (isinstance(event, QMouseEvent) and self.span):
+            return False
+        stretch = self._in_view()
+        time_s = min(max(0.0, stretch.time_at(event.position().x())), self._end_s)
+        if self._anchor_s is not None:
+            self.select((min(self._anchor_s, time_s), max(self._anchor_s, time_s)))
+            self.moved.emit(self.span)
+            self._anchor_s = self._anchor_s if event.buttons() else None
+            return True
+        near_s, far_s = sorted(self.span, key=lambda edge_s: abs(edge_s - time_s))
+        at_edge = abs(near_s - time_s) * stretch.px_per_s < _GRIP_PX
+        shapes = Qt.CursorShape
+        self._viewport.setCursor(shapes.SizeHorCursor if at_edge else shapes.ArrowCursor)
+        if at_edge and event.type() == QEvent.Type.MouseButtonPress:
+            self._anchor_s = far_s
+        return self._anchor_s is not None

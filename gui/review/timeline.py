@@ -1,26 +1,26 @@
 """Every signal, step, rating and score of a session on one zoomable time axis."""
 
-import html
-import itertools
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.GraphicsScene.mouseEvents import MouseClickEvent
-from PySide6.QtCore import QEvent, Qt, QTimer, Signal
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtCore import QEvent, QMargins, QPointF, QRectF, Qt, QTimer, Signal
+from PySide6.QtGui import QColor, QPainter, QPen
 
 from gui.look.stepwise import Stepwise
-from gui.look.theme import font, look, px
+from gui.look.theme import look, px
 from gui.look.widgets import is_restyling
 from gui.plots.curves import Curves
 from gui.plots.envelope import envelope
 from gui.plots.lanes import TITLES, title_of
 from gui.plots.plot import Plot
+from gui.plots.sound import Stretch
 from gui.plots.step_bands import StepBands
 from gui.plots.stress import StressPlot
 from gui.review.beat_marks import LONGEST_VIEW_S, BeatMarks
 from gui.review.lane import SignalLane
+from gui.review.lane_title import LaneTitle
 from gui.review.response_marks import ResponseMarks
 from gui.review.selection import Selection
 from gui.review.side import marks_of
@@ -31,6 +31,7 @@ from study.signals import MIC_LEVEL, heart_channels, summary_channels
 
 MOST_LANES = 8
 _ORDER = list(TITLES)
+_BESIDE_A_LINE = QMargins(2, 2, 3, 2)
 
 
 def lane_names(session: Recording) -> list[str]:
@@ -42,41 +43,19 @@ def lane_names(session: Recording) -> list[str]:
     )
 
 
-class _Row:
-    """A plot with its title, the steps behind it and the playhead over it."""
-
-    def __init__(self, plot: Plot, title: str, unit: str) -> None:
-        self.plot, self._title, self._unit = plot, html.escape(title), html.escape(unit)
-        self.label, self.bands = pg.LabelItem(justify="left"), StepBands(plot)
-        self.playhead = pg.InfiniteLine(0)
-        plot.add(self.playhead)
-
-    def restyle(self, *, is_cramped: bool) -> None:
-        self.plot.restyle()
-        self.plot.left.setWidth(px(3.4))
-        self.label.item.setFont(font(0.9))
-        unit = (
-            f" {self._unit}" * (len(self._title + self._unit) < 17)
-            if is_cramped
-            else f"<br>{self._unit}"
-        )
-        words = f'<b style="color: {look().text}">{self._title}</b>{unit}'
-        self.label.setText(words, color=look().muted)
-        self.playhead.setPen(pg.mkPen(look().text))
-
-
 class Timeline(pg.GraphicsLayoutWidget):
     """The wheel zooms, a drag pans, and a click moves the playhead."""
 
     clicked_at = Signal(float)
+    laid_out = Signal()
+    filled = Signal(float)  # the share of its lanes that has been read
     beat_clicked = Signal(float, float)  # when, and how near a beat must be to be meant
 
     def __init__(
         self, session: CorrectedSession, names: Sequence[str], *, with_scores: bool, beats: bool
     ) -> None:
         """With `beats`, the one lane is the heart's, and a click in it is about a beat."""
-        self._rows: list[_Row] = []
-        self._is_cramped = False
+        self._plots: list[Plot] = []
         super().__init__()
         self._session, self._end_s = session, max(session.end_s(), 1)
         self._with_scores, self._scores, self._rates = with_scores, list[Score](), np.empty((0, 2))
@@ -84,7 +63,9 @@ class Timeline(pg.GraphicsLayoutWidget):
         self.lanes: dict[str, SignalLane] = {}
         self.beats: BeatMarks | None = None
         self.responses: ResponseMarks | None = None
-        self.selection, self.loader = Selection(self._end_s, self), Stepwise(self)
+        self._bands: list[StepBands] = []
+        self._playhead_s, self.loader = 0.0, Stepwise(self)
+        self.selection = Selection(self.viewport(), self._in_view, self._end_s)
         self._redraw = QTimer(self, singleShot=True, interval=40)
         self._redraw.timeout.connect(self._draw)
         self._curves_drawn_for: object = None
@@ -93,9 +74,7 @@ class Timeline(pg.GraphicsLayoutWidget):
         self.ci.hide()  # until it has all its lanes, which would jump about
         top = self._add_plot("Stress" if with_scores else "Self-reports", "0 to 100", share=3)
         self.stress = StressPlot(top)
-        times_s = (mark.details.get("about_s", mark.time_s) for mark in marks_of(session))
-        self._marks = list(map(pg.InfiniteLine, times_s))
-        top.add(*self._marks)
+        self._marks_s = [mark.details.get("about_s", mark.time_s) for mark in marks_of(session)]
         self._rates_plot = self._add_plot("Heart rate", "beats/min", time_axis=not names)
         self._heart_rate = Curves(self._rates_plot.box, "rr", width_px=2)
         self._restyle()
@@ -109,11 +88,11 @@ class Timeline(pg.GraphicsLayoutWidget):
         self.loader.run(self._loading())
 
     def visible(self) -> tuple[float, float]:
-        start_s, end_s = self._rows[0].plot.box.viewRange()[0]
+        start_s, end_s = self._plots[0].box.viewRange()[0]
         return start_s, end_s
 
     def zoom_to(self, start_s: float, end_s: float) -> None:
-        self._rows[0].plot.box.setXRange(start_s, end_s, padding=0)
+        self._plots[0].box.setXRange(start_s, end_s, padding=0)
 
     def show_scores(self, scores: list[Score], heart_rates: list[tuple[float, float]]) -> None:
         self._scores = scores if self._with_scores else []
@@ -124,42 +103,62 @@ class Timeline(pg.GraphicsLayoutWidget):
         self._draw_soon()
 
     def show_playhead(self, time_s: float) -> None:
-        for row in self._rows:
-            row.playhead.setValue(time_s)
+        for shown_s in (self._playhead_s, time_s):
+            self.viewport().update(self._in_view().box(shown_s, shown_s).toRect() + _BESIDE_A_LINE)
+        self._playhead_s = time_s
+
+    def stop_filling(self) -> None:
+        """A lane that is left empty still shows a near view."""
+        self.loader.stop()
+        self.filled.emit(1)
 
     def stop(self) -> None:
-        self.loader.stop()
+        self.stop_filling()
         self._redraw.blockSignals(True)
 
     def changeEvent(self, event: QEvent) -> None:
-        if is_restyling(event) and self._rows and self._styled_for is not look():
+        if is_restyling(event) and self._plots and self._styled_for is not look():
             self._restyle()
         super().changeEvent(event)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        """With little room, each lane's title takes one line."""
-        super().resizeEvent(event)
-        if self._rows:
-            is_cramped = self.height() < px(3.6) * (len(self._rows) + len(self._lanes_to_add) + 1)
-            if is_cramped != self._is_cramped:
-                self._is_cramped = is_cramped
-                self._restyle()
-                super().resizeEvent(event)
+    def drawForeground(self, painter: QPainter, _area: QRectF) -> None:
+        """What lies across the lanes."""
+        if not self.ci.isVisible():
+            return
+        stretch, top_px = self._in_view(), self._plots[0].box.sceneBoundingRect().bottom()
+        painter.setClipRect(stretch.area, Qt.ClipOperation.IntersectClip)
+        self.selection.paint(painter)
+        painter.setPen(QPen(QColor(look().violet), 2, Qt.PenStyle.DotLine))
+        for mark in (stretch.box(time_s, time_s) for time_s in self._marks_s):
+            painter.drawLine(mark.topLeft(), QPointF(mark.left(), top_px))
+        playhead = stretch.box(self._playhead_s, self._playhead_s)
+        painter.setPen(QColor(look().text))
+        painter.drawLine(playhead.topLeft(), playhead.bottomLeft())
+
+    def _in_view(self) -> Stretch:
+        first, last = (plot.box.sceneBoundingRect() for plot in (self._plots[0], self._plots[-1]))
+        return Stretch(first.united(last), *self.visible())
 
     def _loading(self) -> Iterator[None]:
         while self._lanes_to_add:
             self._add_lane(self._lanes_to_add.pop(0))
             yield
-        self.ci.show()
-        yield
-        for row in self._rows[1:]:
-            row.bands.show_steps(self._session.steps(), self._end_s)
+        if not self.ci.isVisible():
+            self.laid_out.emit()
+            yield
+            self.ci.show()
+            yield
+        for bands in self._bands:
+            bands.show_steps(self._session.steps(), self._end_s)
         for lane in self.lanes.values():
             lane.shade_excluded()
-        for _ in itertools.zip_longest(*(lane.load_overview() for lane in self.lanes.values())):
-            self._draw_soon()
-            yield
         self._draw_soon()
+        for done, lane in enumerate(self.lanes.values()):
+            for share in lane.load_overview():
+                self.filled.emit((done + share) / len(self.lanes))
+                yield
+            self._draw_soon()
+        self.filled.emit(1)
 
     def _add_lane(self, name: str) -> None:
         stream = self._session.streams()[name]
@@ -174,21 +173,20 @@ class Timeline(pg.GraphicsLayoutWidget):
             self.beats = BeatMarks(plot, self._session, name)
 
     def _add_plot(self, title: str, unit: str, share: int = 1, *, time_axis: bool = False) -> Plot:
-        plot, line = Plot(time_axis=time_axis), len(self._rows)
+        plot, line = Plot(time_axis=time_axis, axis_width=3.4), len(self._plots)
         plot.box.setMouseEnabled(True, False)
         plot.box.setLimits(xMin=0, xMax=self._end_s, minXRange=0.5)
         plot.setPreferredHeight(0)
-        self._rows.append(row := _Row(plot, title, unit))
-        row.restyle(is_cramped=self._is_cramped)
-        if line:
-            row.playhead.setValue(self._rows[0].playhead.value())
+        plot.restyle()
+        self._plots.append(plot)
+        if line:  # the first has its own, with their titles
+            self._bands.append(StepBands(plot))
             plot.box.setXRange(*self.visible(), padding=0)
         plot.box.sigXRangeChanged.connect(self._follow)
-        self.addItem(row.label, row=line, col=0)
+        self.addItem(LaneTitle(title, unit), row=line, col=0)
         self.addItem(plot, row=line, col=1)
         self.ci.layout.setRowStretchFactor(line, 2 * share + time_axis)
         self.ci.layout.setRowPreferredHeight(line, 0)  # so that the shares alone decide
-        self.selection.show_in(plot)
         return plot
 
     def _restyle(self) -> None:
@@ -196,19 +194,17 @@ class Timeline(pg.GraphicsLayoutWidget):
         self.setBackground(look().card)
         self.ci.layout.setColumnFixedWidth(0, px(8.5))
         self.stress.restyle()
-        self.selection.restyle()
         self._heart_rate.restyle()
-        for row in self._rows:
-            row.restyle(is_cramped=self._is_cramped)
+        for plot in self._plots:
+            plot.restyle()
         for lane in self.lanes.values():
             lane.restyle()
-        for line in self._marks:
-            line.setPen(pg.mkPen(look().violet, width=2, style=Qt.PenStyle.DotLine))
 
     def _follow(self, moved: pg.ViewBox, span: tuple[float, float]) -> None:
-        for box in (row.plot.box for row in self._rows):
+        for box in (plot.box for plot in self._plots):
             if box is not moved and box.viewRange()[0] != list(span):
                 box.setXRange(*span, padding=0)
+        self.viewport().update()
         self._draw_soon()
 
     def _draw_soon(self) -> None:
@@ -238,7 +234,7 @@ class Timeline(pg.GraphicsLayoutWidget):
         self._heart_rate.show(times_s, rates_bpm, 1.5 * SCORE_INTERVAL_S + bin_s)
 
     def _click(self, event: MouseClickEvent) -> None:
-        time_s = self._rows[0].plot.box.mapSceneToView(event.scenePos()).x()
+        time_s = self._plots[0].box.mapSceneToView(event.scenePos()).x()
         start_s, end_s = self.visible()
         if not start_s <= time_s <= end_s:
             return

@@ -1,12 +1,12 @@
 """A session from connecting to saved, without ever blocking the window."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterator
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from gui.help.error_dialog import error_notice
+from gui.look.stepwise import Stepwise
 from gui.look.widgets import button, column, fill, label, moving_bar, row
 from gui.session.screen import SessionScreen
 from study.errors import StresslabError
@@ -86,10 +86,13 @@ class SessionFlow(QStackedWidget):
         screen.ended.connect(self._finish)
         self._timer.stop()
         self._offer_way_out(False)
-        self.addWidget(screen)
-        QTimer.singleShot(0, self, partial(self._start, screen))  # keys get their turn between
+        Stepwise(self).run(self._opening(screen))
 
-    def _start(self, screen: SessionScreen) -> None:
+    def _opening(self, screen: SessionScreen) -> Iterator[None]:
+        self.addWidget(screen)
+        yield
+        screen.second.arrange()
+        yield
         self.running = screen
         self.setCurrentWidget(screen)
         screen.start()

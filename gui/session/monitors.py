@@ -19,13 +19,12 @@ class SecondMonitor(QObject):
         self.view.installEventFilter(self)
         # Qt moves windows off a lost screen after it signals, so look once that has settled.
         self._soon = QTimer(self, singleShot=True, interval=0)
-        self._soon.timeout.connect(self._arrange)
+        self._soon.timeout.connect(self.arrange)
         app = QGuiApplication.instance()
         assert isinstance(app, QGuiApplication)
         app.screenAdded.connect(self._look_again)
         app.screenRemoved.connect(self._look_again)
         console_window.windowHandle().screenChanged.connect(self._look_again)
-        self._arrange()
 
     @property
     def present(self) -> bool:
@@ -45,7 +44,8 @@ class SecondMonitor(QObject):
     def _look_again(self) -> None:
         self._soon.start()
 
-    def _arrange(self) -> None:
+    def arrange(self) -> None:
+        """Call it once, to begin with."""
         console = self._console_window.screen().geometry()
         # A mirrored monitor covers the same area, and would show the console.
         others = [s for s in QGuiApplication.screens() if not s.geometry().intersects(console)]

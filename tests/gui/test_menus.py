@@ -61,13 +61,20 @@ def test_the_manual_follows_its_links_to_a_heading_and_shows_its_pictures(open_a
     user.focus(manual := user.window.menus.manual)
     user.photograph("manual", manual)
     pages = manual.pages
-    pages.anchorClicked.emit("annotator.md")
+
+    def after(action, *link):
+        action(*link)
+        user.until(lambda: not pages.setting.isActive())
+        return pages.cursorForPosition(pages.rect().topLeft()).block().text()
+
+    after(pages.anchorClicked.emit, "annotator.md")
     user.photograph("manual-annotator", manual)
     assert "Read the guidelines" in pages.toPlainText() and pages.verticalScrollBar().maximum()
     assert not pages.horizontalScrollBar().maximum()
-    pages.anchorClicked.emit("keys.md#rating-turns")
+    assert after(pages.anchorClicked.emit, "keys.md#rating-turns") == "Rating turns"
     user.photograph("manual-keys", manual)
-    assert pages.cursorForPosition(pages.rect().topLeft()).block().text() == "Rating turns"
+    after(pages.anchorClicked.emit, "figures.md")
+    assert after(user.click, user.texts(manual)["‹ Back"]) == "Rating turns"
     user.press("Escape")
     assert not manual.isVisible()
 

@@ -73,6 +73,11 @@ def test_correct_a_session_and_undo(open_app, study, shared, appearance):
     user.press("Return")
     user.fill(tools.start, "2:55")
     user.click("Make it the step")
+    lane = review.timeline.lanes["ecg"].plot
+    edge, to = (point_at(user, lane, time_s) for time_s in (175, 190))
+    user.desk.drag(*(review.timeline.viewport().mapToGlobal(at).toTuple() for at in (edge, to)))
+    user.until(lambda: review.timeline.selection.span == pytest.approx((190, 240), abs=0.5))
+    assert tools.start.text().startswith(("3:09", "3:10"))
     user.fill(tools.start, "3:20")
     user.fill(tools.end, "205")
     user.click("Exclude…")

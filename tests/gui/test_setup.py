@@ -1,7 +1,7 @@
 import subprocess
 
 from study.consent import PERMISSIONS, new_consent
-from study.folder import Study
+from study.folder import Setup, Study
 from study.participant import Participant
 from study.session.reader import Session
 from tests.rigs import wait_for
