@@ -1,28 +1,64 @@
-"""Loading the screens' code after the window is up, so that neither start nor click waits for it.
+"""Loading the screens' code once the window is up, so that neither start nor click waits."""
 
-It is done on the window's own thread, a module at a time, since two threads that import one
-package at once can each be handed half of it.
-"""
-
+import builtins
 import gc
 import importlib
 import pkgutil
+import threading
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from typing import Any
+
+from PySide6 import QtCore, QtGui, QtWidgets
 
 import gui
+from gui.look.background import share_the_interpreter
 
-# Each needs those before it, so that no one step is long.
-_LIBRARIES = """numpy.fft numpy.random numpy.ma numpy.testing numpy.f2py
-scipy.sparse scipy.linalg scipy.special scipy.spatial scipy.fft scipy.optimize scipy.interpolate
-scipy.integrate scipy.ndimage scipy.stats scipy.signal bs4 pyqtgraph pyarrow pandas"""
+# Each takes up to half a second, so they are loaded on another thread.
+_LIBRARIES = "scipy.special", "scipy.ndimage", "scipy.stats", "scipy.signal", "bs4", "pandas"
+_INTERTWINED = {"numpy", "scipy", "bs4", "pandas", "pyarrow"}
+_PARTS = """pyqtgraph protocol.run protocol.blocks protocol.definition acquisition.discovery
+cryptography.x509 segno"""
 
 
 def preloading() -> Iterator[object]:
-    yield from map(importlib.import_module, _LIBRARIES.split())
-    for module in pkgutil.walk_packages(gui.__path__, "gui."):
-        yield importlib.import_module(module.name)
-    yield from _shipped_files()
-    gc.freeze()  # or each full collection would hold the window to look through all of that
+    """For the window's own thread. No step is long."""
+    gc.disable()  # each full collection would hold the window to look through all that is new
+    try:
+        yield from _libraries()
+        for qt in (QtCore, QtGui, QtWidgets):  # pyqtgraph would have all their classes made at once
+            yield from (getattr(qt, name) for name in dir(qt))
+        yield from map(importlib.import_module, _PARTS.split())
+        for module in pkgutil.walk_packages(gui.__path__, "gui."):
+            if module.name != "gui.self_test":
+                yield importlib.import_module(module.name)
+        yield from _shipped_files()
+        gc.freeze()
+    finally:
+        gc.enable()
+
+
+def _libraries() -> Iterator[object]:
+    """Two threads that import parts of one package at once can each be handed half of it, so
+    until these are in, whoever imports one of them takes their turn."""
+    plain_import, turn = builtins.__import__, threading.RLock()
+
+    def import_in_turn(name: str, *arguments: Any, **options: Any) -> Any:
+        if name.partition(".")[0] not in _INTERTWINED:
+            return plain_import(name, *arguments, **options)
+        with turn:
+            return plain_import(name, *arguments, **options)
+
+    share_the_interpreter()
+    builtins.__import__ = import_in_turn
+    try:
+        with ThreadPoolExecutor(1) as thread:
+            for name in _LIBRARIES:
+                loading = thread.submit(import_in_turn, name)
+                while wait([loading], timeout=0.01).not_done:
+                    yield None
+    finally:
+        builtins.__import__ = plain_import
 
 
 def _shipped_files() -> Iterator[object]:

@@ -52,9 +52,11 @@ class AnnotatorFlow(QWidget):
         rating.left.connect(self._leave_rating)
         for page in (rating, guidelines):
             self._pages.addWidget(page)
+        self.window().setWindowTitle(f"{worklist.annotator.name} is rating – Stresslab")
         self._show(rating if rating.desk.progress[0] else guidelines)
 
     def _leave_rating(self) -> None:
+        self.window().setWindowTitle("Stresslab")
         self._show(self.door)
         self.rating = None
         while page := self._pages.widget(1):

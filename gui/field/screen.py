@@ -133,13 +133,12 @@ class FieldScreen(QWidget):
 
     def _show_team(self) -> None:
         watch, now = self.watch, time.monotonic()
-        for wearer in watch.wearers:
-            if wearer not in self.tiles:
-                self._add_tile(wearer)
-        badges = {s.badge for s in self._standings.values() if s.since_data_s is not None}
-        due = (w for w in watch.wearers if now - self._shown_at.get(w, 0) >= _TILES_EVERY_S)
         # A few at a time, so that a large team never holds the window.
-        for wearer in sorted(due, key=lambda w: self._shown_at.get(w, 0))[:10]:
+        for wearer in watch.wearers[len(self.tiles) :][:2]:
+            self._add_tile(wearer)
+        badges = {s.badge for s in self._standings.values() if s.since_data_s is not None}
+        due = (w for w in self.tiles if now - self._shown_at.get(w, 0) >= _TILES_EVERY_S)
+        for wearer in sorted(due, key=lambda w: self._shown_at.get(w, 0))[:6]:
             self._standings[wearer], self._shown_at[wearer] = standing_of(wearer), now
             self.tiles[wearer].show_standing(self._standings[wearer], with_badge=len(badges) > 1)
         if self.console and self.console.wearer.monitor:

@@ -1,6 +1,5 @@
 """The manual, in a window of its own so that it can be read beside the work."""
 
-
 from collections.abc import Iterator
 
 from PySide6.QtCore import Qt, QUrl, Signal

@@ -10,8 +10,10 @@ from PySide6.QtCore import QObject, Signal
 
 from study.errors import StresslabError
 
-# The window waits this long for a busy thread whenever Qt calls Python, and by default 5 ms.
-_TURN_S = 0.0005
+
+def share_the_interpreter() -> None:
+    """The window waits this long for a busy thread whenever Qt calls Python; by default, 5 ms."""
+    sys.setswitchinterval(0.0005)
 
 
 class Background(QObject):
@@ -21,7 +23,7 @@ class Background(QObject):
     failed = Signal(str)
 
     def start(self, work: Callable[[], Any]) -> None:
-        sys.setswitchinterval(_TURN_S)
+        share_the_interpreter()
         threading.Thread(target=self._run, args=(work,), daemon=True).start()
 
     def _run(self, work: Callable[[], Any]) -> None:

@@ -84,6 +84,7 @@ def test_mend_preview_translate_and_close_without_loss(open_app, study, appearan
     user.focus(user.window)
     assert editor.draft.protocol.translations
     user.fill(field(user, "seconds"), "x")
+    user.until(lambda: editor.draft.mistake)
     assert not user.window.close()
     user.look_at("67-unsaved", user.dialog())
     user.click("Keep editing")

@@ -144,6 +144,7 @@ def test_a_killed_app_loses_only_the_take_in_progress(study, sit_down, desk, sou
         try:
             desk.focus_window_of(app.pid)
             desk.press("Return")
+            desk.focus_window_of(app.pid, titled="Ana is rating")
             with sound.listening() as heard:
                 desk.press("7", "space")
                 wait_for(lambda: project.log.standing(second))

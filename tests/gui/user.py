@@ -121,6 +121,7 @@ class User:
             self.pause()
             buttons = (w for t, w in self.texts().items() if t.startswith(words))
             target = next(w for w in buttons if isinstance(w, QAbstractButton))
+        QApplication.processEvents()  # it may have been made just now, and not yet placed
         at = at or QPoint(min(14, target.width() // 2), target.height() // 2)
         window, pressed = target.window().windowHandle(), _Pressed()
         window.installEventFilter(pressed)

@@ -64,8 +64,9 @@ class VirtualScreen:
     def hold(self, key, *, down):
         self._run("xdotool", "keydown" if down else "keyup", key)
 
-    def focus_window_of(self, process_id):
-        search = "xdotool", "search", "--onlyvisible", "--pid", str(process_id)
+    def focus_window_of(self, process_id, titled="."):
+        search = "xdotool", "search", "--all", "--onlyvisible", "--pid", str(process_id)
+        search += "--name", titled
         window = wait_for(lambda: self._run(*search, check=False), 30).split()[0]
         self._run("xdotool", "windowactivate", "--sync", window, "sleep", "0.3")
 
