@@ -16,7 +16,7 @@ from gui.look.background import share_the_interpreter
 
 # Each takes up to half a second, so they are loaded on another thread.
 _LIBRARIES = "scipy.special", "scipy.ndimage", "scipy.stats", "scipy.signal", "bs4", "pandas"
-_INTERTWINED = {"numpy", "scipy", "bs4", "pandas", "pyarrow"}
+_INTERTWINED = {"scipy", "bs4", "pandas", "pyarrow"}
 _PARTS = """pyqtgraph protocol.run protocol.blocks protocol.definition acquisition.discovery
 cryptography.x509 segno"""
 
@@ -44,10 +44,13 @@ def _libraries() -> Iterator[object]:
     plain_import, turn = builtins.__import__, threading.RLock()
 
     def import_in_turn(name: str, *arguments: Any, **options: Any) -> Any:
-        if name.partition(".")[0] not in _INTERTWINED:
+        # The import system cannot see this lock, and so could not break a deadlock with it.
+        has_turn = name.partition(".")[0] in _INTERTWINED and turn.acquire(timeout=5)
+        try:
             return plain_import(name, *arguments, **options)
-        with turn:
-            return plain_import(name, *arguments, **options)
+        finally:
+            if has_turn:
+                turn.release()
 
     share_the_interpreter()
     builtins.__import__ = import_in_turn

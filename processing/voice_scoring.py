@@ -110,13 +110,13 @@ class VoiceScorer:
         }
 
     def score(self, spoken: Spoken, model: Estimator) -> Score:
-        """One that has no baseline to go by is not measured."""
+        """One that comes before any baseline is not measured, so that no score waits for it."""
         baseline = self.baseline_at(spoken.middle_s, spoken.known_s) if model.relative else 0.0
         if baseline is None:
-            tried = rests_before(self._recording, spoken.middle_s, "speaking", self._stated)
-            return Score(
-                spoken.end_s, reason=Reason.POOR_VOICE_BASELINE if tried else Reason.NO_BASELINE
-            )
+            if not rests_before(self._recording, spoken.middle_s, "speaking", self._stated):
+                return Score(spoken.end_s, reason=Reason.NO_BASELINE)
+            spoken.measures()  # which lets go of its sound
+            return Score(spoken.end_s, reason=Reason.POOR_VOICE_BASELINE)
         if spoken.values is None:
             return Score(spoken.end_s, reason=Reason.LITTLE_SPEECH)
         values = spoken.values - baseline

@@ -3,7 +3,7 @@
 import math
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
 from dataclasses import asdict
 from pathlib import Path
@@ -17,7 +17,7 @@ from processing.features import voice
 from processing.features.body import channels_for
 from processing.learning.model import Estimator
 from processing.model_set import ModelSet
-from processing.reasons import VoiceUnavailableError
+from processing.reasons import Reason, VoiceUnavailableError
 from processing.scoring import TURN, Scorer
 from processing.settling import CHECK_EVERY_S, STEADY_WINDOWS, steadiness
 from processing.vitals import vitals_at
@@ -37,6 +37,7 @@ _PATIENCE_S = 2.5
 _VITALS_EVERY_S = 1.0
 _ALWAYS_READ = "ecg", "rr", "bvp", "eda", "temp", "acc"
 _RECORDER_WITHIN_S = 60.0
+_BY_BASELINE = "", Reason.NO_BASELINE, Reason.POOR_BASELINE  # a score's reasons that depend on one
 _BATCH_S = 0.5  # when far behind, scores go out as they are made
 _AHEAD = threading.Lock()  # one at a time, so that a score that is due never queues behind many
 
@@ -105,7 +106,8 @@ class LiveScorer:
         if self._given:  # a scorer before this one got this far, but may have missed late data
             self._note_arrivals()
             self._vitals_s = max(self._given) - WINDOW_S
-            self._sound_until_s = session.earliest_arrived_since(session.last_scored_s() - WINDOW_S)
+            arrived_s = session.earliest_arrived_since(session.last_scored_s() - WINDOW_S)
+            self._sound_until_s = min([arrived_s, *self._unheeded_baselines_s()])
 
     def update(self, now_s: float, *, final: bool = False) -> list[Row]:
         """New scores, those that late data has changed, and the vitals. Empty once caught up."""
@@ -136,6 +138,15 @@ class LiveScorer:
             return False
         finally:
             _AHEAD.release()
+
+    def _unheeded_baselines_s(self) -> Iterator[float]:
+        """Just before the end of each that was logged only after the scores that follow it."""
+        telling = [s for _, s in sorted(self._given.items()) if s.reason in _BY_BASELINE]
+        for step in self._session.steps():
+            if step.baseline == "silent" and step.end_s:
+                after = next((score for score in telling if score.time_s >= step.end_s), None)
+                if after and after != self._scorer.score_at(after.time_s):
+                    yield step.end_s - 1e-3
 
     def _note_arrivals(self) -> None:
         self._chunks_seen, earliest_s = self._session.arrivals_after(self._chunks_seen)

@@ -33,12 +33,12 @@ def redact(path: Path, span: Span, progress: Progress = unwatched) -> str:
     study = Study(path.parents[1])
     backups, unreached = reachable_backups(study)
     whole, damaged = list[Path](), list[Path]()
-    for folder in (place.folder for place in [study, *backups]):
+    for folder in dict.fromkeys(place.folder.resolve() for place in [study, *backups]):
         for copy in (folder / path.parent.name).glob(f"*{path.stem}*"):
             with suppress(StresslabError), Session(copy) as other:
                 if other.created_at == created_at:
                     (damaged if other.warnings() else whole).append(copy)
-    redact_copies(sorted(whole, key=path.__ne__), span, progress, damaged)
+    redact_copies(sorted(whole, key=path.resolve().__ne__), span, progress, damaged)
     earlier = sum(study.owner_of(path) in h.people for h in read_handouts(study.folder).entries)
     exports = counted(earlier, "earlier export")
     beyond = f" Packs, and the {exports}, are not changed." if earlier else ""

@@ -127,7 +127,8 @@ class Recorder:
 
     def _expects_scores(self) -> bool:
         has = self._switchboard.has
-        return not self._scorer_done and (has("conductor") or has("scorer"))
+        is_wanted = not (self._scorer_done or (self.finish and self.finish.discard))
+        return is_wanted and (has("conductor") or has("scorer"))
 
     def _save_everything(self) -> None:
         while not self._commit([]) or self._saver.rows:

@@ -107,6 +107,7 @@ class _Pages(QTextBrowser):
                 _rule(table)
         yield
         document.setLayoutEnabled(True)
+        self.verticalScrollBar().setValue(0)
         if place:
             yield
             document.size()  # finishes the layout, or it could not be scrolled that far

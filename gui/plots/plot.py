@@ -64,7 +64,8 @@ class _HeightAxis(QGraphicsWidget):
 class Line(pg.PlotCurveItem):
     def boundingRect(self) -> QRectF:
         """All that is in view. Its true bounds would be worked out again at every zoom."""
-        return self.viewRect() or QRectF()
+        box = self.getViewBox()
+        return QRectF(box.viewRect()) if box else QRectF()
 
 
 class Plot(pg.GraphicsWidget):

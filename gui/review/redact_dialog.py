@@ -1,5 +1,7 @@
 """Asking once before a stretch of the voice goes for good, and following that to its end."""
 
+import time
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Signal
@@ -18,9 +20,13 @@ class RedactDialog(Dialog):
     beginning = Signal()
     ended = Signal(str)  # with what came of it, however it ended
 
-    def __init__(self, path: Path, span: Span, parent: QWidget) -> None:
+    def __init__(
+        self, path: Path, span: Span, is_in_use: Callable[[], bool], parent: QWidget
+    ) -> None:
+        """Windows cannot replace a file that is open, so its readers must let go at `beginning`."""
         super().__init__("Redact for good?", parent, 36)
         self._path, self._span, self._outcome = path, span, ""
+        self._is_in_use = is_in_use
         detail = (
             f"The voice from {clock_time(span[0])} to {clock_time(span[1])} is removed from this"
             " session, its turns and its backups. That cannot be undone."
@@ -38,6 +44,9 @@ class RedactDialog(Dialog):
 
     def _work(self, progress: Progress) -> str:
         try:
+            while self._is_in_use():
+                progress(0)
+                time.sleep(0.05)
             return redact(self._path, self._span, progress)
         except CancelledError:
             return "▲ Stopped. Nothing was redacted."

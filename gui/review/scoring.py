@@ -33,6 +33,10 @@ class Scoring(LazyPanel):
         super().reload()
         self.changed.emit()
 
+    def stop(self) -> None:
+        self._is_needed = False
+        self.tasks.cancel()
+
     def _start(self) -> None:
         if self._is_needed:
             super()._start()

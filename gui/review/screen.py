@@ -224,12 +224,13 @@ class ReviewScreen(QWidget):
         self.timeline.show_playhead(playhead_s)
 
     def _ask_to_redact(self, span: Span) -> None:
-        dialog = RedactDialog(self._session.path, span, self)
-        dialog.beginning.connect(self._let_go)  # Windows cannot replace a file that is open
+        dialog = RedactDialog(self._session.path, span, lambda: self.scoring.tasks.busy, self)
+        dialog.beginning.connect(self._let_go)
         dialog.ended.connect(self.rewritten)
         dialog.open()
 
     def _let_go(self) -> None:
         self.playback.close()
+        self.scoring.stop()
         self.timeline.stop()
         self._session.close()

@@ -6,7 +6,7 @@ import numpy as np
 import pyqtgraph as pg
 from pyqtgraph.GraphicsScene.mouseEvents import MouseClickEvent
 from PySide6.QtCore import QEvent, QMargins, QPointF, QRectF, Qt, QTimer, Signal
-from PySide6.QtGui import QColor, QPainter, QPen
+from PySide6.QtGui import QColor, QPainter, QPen, QResizeEvent
 
 from gui.look.stepwise import Stepwise
 from gui.look.theme import look, px
@@ -56,6 +56,7 @@ class Timeline(pg.GraphicsLayoutWidget):
     ) -> None:
         """With `beats`, the one lane is the heart's, and a click in it is about a beat."""
         self._plots: list[Plot] = []
+        self._shares: list[int] = []
         super().__init__()
         self._session, self._end_s = session, max(session.end_s(), 1)
         self._with_scores, self._scores, self._rates = with_scores, list[Score](), np.empty((0, 2))
@@ -75,8 +76,8 @@ class Timeline(pg.GraphicsLayoutWidget):
         top = self._add_plot("Stress" if with_scores else "Self-reports", "0 to 100", share=3)
         self.stress = StressPlot(top)
         self._marks_s = [mark.details.get("about_s", mark.time_s) for mark in marks_of(session)]
-        self._rates_plot = self._add_plot("Heart rate", "beats/min", time_axis=not names)
-        self._heart_rate = Curves(self._rates_plot.box, "rr", width_px=2)
+        self.rates_plot = self._add_plot("Heart rate", "beats/min", time_axis=not names)
+        self._heart_rate = Curves(self.rates_plot.box, "rr", width_px=2)
         self._restyle()
         self.scene().sigMouseClicked.connect(self._click)
         self.zoom_to(0, self._end_s)
@@ -98,7 +99,7 @@ class Timeline(pg.GraphicsLayoutWidget):
         self._scores = scores if self._with_scores else []
         self._rates = np.array(heart_rates).reshape(-1, 2)
         if len(rates_bpm := self._rates[:, 1]):
-            self._rates_plot.fit_height(np.floor(rates_bpm.min()), np.ceil(rates_bpm.max()))
+            self.rates_plot.fit_height(np.floor(rates_bpm.min()), np.ceil(rates_bpm.max()))
         self._curves_drawn_for = None
         self._draw_soon()
 
@@ -120,6 +121,17 @@ class Timeline(pg.GraphicsLayoutWidget):
         if is_restyling(event) and self._plots and self._styled_for is not look():
             self._restyle()
         super().changeEvent(event)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._share_the_height()
+        super().resizeEvent(event)
+
+    def _share_the_height(self) -> None:
+        """Qt's stretch factors would not keep the lanes in proportion."""
+        for line, share in enumerate(self._shares):
+            axis_px = px(1.3) * (line == len(self._shares) - 1)
+            lane_px = (self.height() - px(3)) * share / sum(self._shares)
+            self.ci.layout.setRowPreferredHeight(line, max(1, lane_px) + axis_px)
 
     def drawForeground(self, painter: QPainter, _area: QRectF) -> None:
         """What lies across the lanes."""
@@ -185,8 +197,8 @@ class Timeline(pg.GraphicsLayoutWidget):
         plot.box.sigXRangeChanged.connect(self._follow)
         self.addItem(LaneTitle(title, unit), row=line, col=0)
         self.addItem(plot, row=line, col=1)
-        self.ci.layout.setRowStretchFactor(line, 2 * share + time_axis)
-        self.ci.layout.setRowPreferredHeight(line, 0)  # so that the shares alone decide
+        self._shares.append(share)
+        self._share_the_height()
         return plot
 
     def _restyle(self) -> None:

@@ -58,6 +58,7 @@ class SessionFlow(QStackedWidget):
             self.running.console.show_error(error_notice(error))
         else:
             self._waiting.setText(error_notice(error))
+            self._offer_way_out(self._has_tried_console and not self.recording.finishing)
 
     def _poll(self) -> None:
         recording = self.recording
@@ -104,6 +105,7 @@ class SessionFlow(QStackedWidget):
     def _give_up(self) -> None:
         self._offer_way_out(False)
         self.recording.finish()
+        self._timer.start()
 
     def _call_off(self) -> None:
         self._cancel.hide()

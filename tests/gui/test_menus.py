@@ -74,6 +74,7 @@ def test_the_manual_follows_its_links_to_a_heading_and_shows_its_pictures(open_a
     assert after(pages.anchorClicked.emit, "keys.md#rating-turns") == "Rating turns"
     user.photograph("manual-keys", manual)
     after(pages.anchorClicked.emit, "figures.md")
+    assert pages.verticalScrollBar().value() == 0
     assert after(user.click, user.texts(manual)["‹ Back"]) == "Rating turns"
     user.press("Escape")
     assert not manual.isVisible()

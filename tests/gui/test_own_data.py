@@ -4,8 +4,10 @@ import shutil
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPoint, QPointF
+from PySide6.QtGui import QColor
 
+from gui.look.theme import look
 from processing.heart import beats_between
 from study.backup import back_up, set_backup_folder
 from study.formats import open_recording
@@ -75,6 +77,9 @@ def test_correct_a_session_and_undo(open_app, study, shared, appearance):
     user.click("Make it the step")
     lane = review.timeline.lanes["ecg"].plot
     edge, to = (point_at(user, lane, time_s) for time_s in (175, 190))
+    user.click(review.timeline.viewport(), edge + QPoint(4, 0))
+    assert review.timeline.selection.span == (175, 240)
+    user.pause(0.5)  # or the next press would be a double click
     user.desk.drag(*(review.timeline.viewport().mapToGlobal(at).toTuple() for at in (edge, to)))
     user.until(lambda: review.timeline.selection.span == pytest.approx((190, 240), abs=0.5))
     assert tools.start.text().startswith(("3:09", "3:10"))
@@ -84,9 +89,13 @@ def test_correct_a_session_and_undo(open_app, study, shared, appearance):
     user.press("e")
     user.until(lambda: review.scoring.scores, 60)
     user.look_at("43-correcting")
+    rates = review.timeline.mapFromScene(review.timeline.rates_plot.box.sceneBoundingRect())
+    picture = review.timeline.grab(rates.boundingRect()).toImage()
+    assert QColor(look().danger).rgb() in np.frombuffer(picture.constBits(), np.uint32)
     user.click("Fix beats")
     user.until(lambda: review.timeline.beats and len(review.timeline.beats.times_s))
     user.pause(0.3)  # until they are painted
+    assert review.timeline.beats.plot.height() > review.timeline.height() / 2
     beat_s = review.timeline.beats.times_s[3]
     user.click(review.timeline.viewport(), point_at(user, review.timeline.beats.plot, beat_s))
     user.look_at("44-beats")

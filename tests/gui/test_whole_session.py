@@ -109,7 +109,8 @@ def test_a_whole_session(open_app, study, radio, sound, shared, stresslab, tmp_p
         assert {trial["mode"] for trial in trials} == {"keyed" if monitors == 1 else "spoken"}
         assert sum(bool(trial["right"]) for trial in trials) >= 3
 
-        assert len(session.as_live().read("audio", 0, steps["stroop"].start_s)) == 0
+        speaking_s = min(s.start_s for s in steps.values() if s.microphone or s.name == "stroop")
+        assert len(session.as_live().read("audio", 0, speaking_s)) == 0
         start_s = steps["subtraction"].start_s
         heard = session.read("audio", start_s + 1, start_s + 5).values
         assert likeness(heard, np.tile(speech, 2)) > 0.95

@@ -57,6 +57,24 @@ def test_a_new_scorer_takes_up_late_data_that_the_last_one_had_not_got_to(tmp_pa
     writer.close()
 
 
+def test_a_new_scorer_takes_up_a_baseline_that_was_logged_late(tmp_path):
+    path = tmp_path / "a.session"
+    create_session(path, Header("P01", team="a"), datetime.now().astimezone())
+    writer, (vest,) = SessionWriter(path), open_sensors(["simulated:vest"], seed=0)
+    for until_s in range(5, 201, 5):
+        writer.append((c.stream.channel, c) for c in vest.chunks_until(until_s, Situation()))
+    for late in (whole_step("baseline", 0, 60, baseline="silent"), []):
+        with Session(path) as session:
+            scorer = LiveScorer(session, load_models())
+            while rows := scorer.update(200, final=True):
+                writer.append(rows=rows)
+        writer.append(rows=late)
+    with Session(path) as session:
+        assert session.scores() == list(score_recording(session))
+        assert session.scores()[13].stress is not None
+    writer.close()
+
+
 def test_no_score_waits_for_a_baseline_message_which_is_measured_between_scores(
     tmp_path, shared, monkeypatch
 ):
