@@ -1,6 +1,7 @@
 """A session from connecting to saved, without ever blocking the window."""
 
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -12,6 +13,7 @@ from gui.session.screen import SessionScreen
 from study.errors import StresslabError
 from study.events import Event
 from study.folder import Study
+from study.session.reader import Session
 from workflows.conduct import start_engine
 from workflows.recording import RunningRecording
 
@@ -25,6 +27,7 @@ class SessionFlow(QStackedWidget):
         self.setProperty("session", True)
         self._study, self.recording = study, recording
         self.running: SessionScreen | None = None
+        self._reading = ExitStack()  # closed first, so that the session can become one file
         self._waiting = label("Starting the recorder…", "title", wrap=True)
         self._waiting.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._has_tried_console, self._ending = False, "Saving…"
@@ -83,7 +86,8 @@ class SessionFlow(QStackedWidget):
         if engine.finished:  # the window died in the moment of saving
             self._give_up()
             return
-        screen = SessionScreen(engine, self.recording, self)
+        session = self._reading.enter_context(Session(self.recording.path))
+        screen = SessionScreen(engine, self.recording, session, self)
         screen.ended.connect(self._finish)
         self._timer.stop()
         self._offer_way_out(False)
@@ -104,6 +108,7 @@ class SessionFlow(QStackedWidget):
 
     def _give_up(self) -> None:
         self._offer_way_out(False)
+        self._reading.close()
         self.recording.finish()
         self._timer.start()
 
@@ -114,6 +119,7 @@ class SessionFlow(QStackedWidget):
 
     def _finish(self) -> None:
         assert self.running
+        self._reading.close()
         if self.running.engine.finished:
             self.recording.finish()
         else:

@@ -33,11 +33,13 @@ _PAUSED = Message("One moment, please")
 class SessionScreen(QStackedWidget):
     ended = Signal()  # finished, or left before anything began
 
-    def __init__(self, engine: Engine, recording: RunningRecording, window: QStackedWidget) -> None:
+    def __init__(
+        self, engine: Engine, recording: RunningRecording, session: Session, window: QStackedWidget
+    ) -> None:
         super().__init__(window)
         self.engine, self.recording = engine, recording
         self._clock = recording.wait_until_started()
-        self.monitor = Monitor(Session(recording.path))
+        self.monitor = Monitor(session)
         self.sharing = ScreenSharing(engine)
         self.console = Console(engine, self.monitor, recording, self.command)
         self._commands = Commands(engine, self._clock, self.sharing, self.console, self._end)
@@ -132,5 +134,4 @@ class SessionScreen(QStackedWidget):
             self._frames.stop()
             self._presenter.close()
             self.second.close()
-            self.monitor.session.close()
             self.ended.emit()
