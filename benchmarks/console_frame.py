@@ -14,6 +14,7 @@ from gui.look.theme import apply_look
 from gui.session.screen import SessionScreen
 from protocol.scripted import ScriptedPeople
 from study.folder import Study
+from study.session.reader import Session
 from workflows.conduct import Sitting, find_protocol, start_engine, start_recording
 
 FRAME_S = 1 / 30
@@ -39,7 +40,9 @@ class Console:
         self.window.resize(size)
         apply_look(self.window, "light")
         self.window.show()
-        self.screen = SessionScreen(engine, self.recording, self.window)
+        self.screen = SessionScreen(
+            engine, self.recording, Session(self.recording.path), self.window
+        )
         self.screen.start()
         self.window.addWidget(self.screen)
         self.screen.sharing.take_over("supervisor")
