@@ -1,4 +1,3 @@
-import psutil
 import pytest
 
 from gui.models.screen import ModelsScreen
@@ -10,6 +9,7 @@ from tests.answering import watching
 from tests.gui.annotating import dialog
 from tests.gui.user import PHOTOGRAPHING
 from tests.rehearsed import TOML
+from tests.rigs.jobs import jobs_apart
 from tests.sessions import consenting
 
 LOOKS = [((1366, 768), "light"), *[((1920, 1080), "dark")] * bool(PHOTOGRAPHING)]
@@ -19,11 +19,6 @@ def open_models(user):
     user.click("Models")
     user.until(lambda: isinstance(user.window.page, ModelsScreen))
     return user.window.page
-
-
-def trainers():
-    children = psutil.Process().children(recursive=True)
-    return [p for p in children if p.status() != "zombie" and "workflows.apart" in p.cmdline()]
 
 
 @pytest.mark.parametrize(("size", "appearance"), LOOKS)
@@ -48,11 +43,11 @@ def test_train_read_the_report_and_use_the_model(open_app, study, shared, size, 
     user.press("Return")
     user.focus(user.window)
     user.click("Train")
-    user.until(trainers)
+    user.until(jobs_apart)
     user.look_at("models-training")
     user.click("Stop")
     user.until_seen("Stopped")
-    assert not trainers()
+    assert not jobs_apart()
     assert len(screen.table.items) == 1
 
     user.click("Train")

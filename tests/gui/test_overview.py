@@ -1,10 +1,10 @@
-import psutil
 import pytest
 
 from gui.overview.check import ManipulationCheck
 from gui.overview.sessions import SessionsTable
 from study.participant import Participant
 from tests.gui.user import PHOTOGRAPHING
+from tests.rigs.jobs import jobs_apart
 from tests.studies import change_person, stressed_people, stressed_visit, work_out
 
 LOOKS = [((1366, 768), "light"), *[((1920, 1080), "dark")] * bool(PHOTOGRAPHING)]
@@ -13,11 +13,6 @@ LOOKS = [((1366, 768), "light"), *[((1920, 1080), "dark")] * bool(PHOTOGRAPHING)
 def cells(rows, row):
     model = rows.model()
     return [model.index(row, column).data() for column in range(model.columnCount())]
-
-
-def workers():
-    children = (p for p in psutil.Process().children() if p.status() != "zombie")
-    return [p for p in children if "workflows.apart" in p.cmdline()]
 
 
 @pytest.mark.parametrize(("size", "appearance"), LOOKS)
@@ -53,7 +48,7 @@ def test_the_table_fills_in_and_the_check_is_shown(open_app, study, tmp_path, si
 def test_work_stops_with_its_screen(open_app, study):
     stressed_visit(study, "P1")
     user = open_app(study, monitors=1)
-    user.until(workers)
+    user.until(jobs_apart)
     user.window.show_home()
-    user.until(lambda: not workers())
+    user.until(lambda: not jobs_apart())
     assert not list(study.folder.rglob("*.figures"))

@@ -3,7 +3,6 @@ import sys
 from dataclasses import replace
 
 import numpy as np
-import psutil
 import pytest
 
 from processing.heart_model import SHIPPED_MODEL, load_model
@@ -12,6 +11,7 @@ from study.events import Event
 from study.progress import CancelledError, unwatched
 from study.session.corrected import CorrectedSession
 from study.session.corrections import BeatFix, ExcludedAttempt, ExcludedStretch, log_correction
+from tests.rigs.jobs import jobs_apart
 from tests.sessions import saved_session, step_events
 from tests.signals import breathing_heart, intervals_of, signal_of
 from tests.wrists import wrist
@@ -115,16 +115,13 @@ def test_the_caller_loads_nothing_heavy(path):
 
 
 def test_stopping_ends_the_workers(path):
-    def workers():
-        return [p for p in psutil.Process().children() if "workflows.apart" in p.cmdline()]
-
     def stop_once_started(_share):
-        if workers():
+        if jobs_apart():
             raise CancelledError
 
     with pytest.raises(CancelledError):
         list(figures_of([path], stop_once_started))
-    assert not workers()
+    assert not jobs_apart()
 
 
 def test_a_device_s_own_rate_serves_only_where_there_are_no_beats(study):
