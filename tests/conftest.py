@@ -2,12 +2,14 @@ import os
 import subprocess
 import sys
 import tempfile
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from study.folder import Study
+from tests.rigs import warm_start
 from tests.rigs.bluez import Radio
 from tests.rigs.sound import SoundServer
 
@@ -24,6 +26,12 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"A skip is a failure in CI: {report.longrepr}"
     return report
+
+
+def pytest_collection(session):
+    """The server loads while the tests are collected."""
+    session.config.add_cleanup((stack := ExitStack()).close)
+    stack.enter_context(warm_start.serving())
 
 
 def pytest_collection_modifyitems(items):
@@ -50,6 +58,12 @@ def _own_folders(tmp_path_factory, monkeypatch):
     # No test may reach the machine's real Bluetooth.
     for bus in ("SYSTEM", "SESSION"):
         monkeypatch.setenv(f"DBUS_{bus}_BUS_ADDRESS", f"unix:path={home}/no-bus")
+
+
+@pytest.fixture(autouse=True)
+def _warm_starts(request, monkeypatch):
+    if not request.node.get_closest_marker("cold_start"):
+        monkeypatch.setattr(subprocess, "Popen", warm_start.WarmPopen)
 
 
 @pytest.fixture

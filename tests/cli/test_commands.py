@@ -49,6 +49,7 @@ def test_a_rehearsal_plays_the_whole_protocol_and_its_live_scores_are_the_offlin
     assert at_end["stairs"]["reason"] == at_end["shoes"]["reason"] == "moving"
 
 
+@pytest.mark.cold_start
 def test_the_same_seed_gives_the_same_rehearsal_at_any_speed(stresslab, tmp_path):
     steps = (f'kind="{kind}", seconds=20, ratings=["stress"]' for kind in ("stroop", "subtraction"))
     (protocol := tmp_path / "own.toml").write_text(protocol_of(*steps).toml)

@@ -22,6 +22,7 @@ def open_models(user):
 
 
 @pytest.mark.parametrize(("size", "appearance"), LOOKS)
+@pytest.mark.cold_start
 def test_train_read_the_report_and_use_the_model(open_app, study, shared, size, appearance):
     user = open_app(study, monitors=1, size=size, appearance=appearance)
     screen = open_models(user)

@@ -45,6 +45,7 @@ def test_the_table_fills_in_and_the_check_is_shown(open_app, study, tmp_path, si
     assert not user.clipped
 
 
+@pytest.mark.cold_start
 def test_work_stops_with_its_screen(open_app, study):
     stressed_visit(study, "P1")
     user = open_app(study, monitors=1)

@@ -114,6 +114,7 @@ def test_the_caller_loads_nothing_heavy(path):
     assert cache.cached(path, None)
 
 
+@pytest.mark.cold_start
 def test_stopping_ends_the_workers(path):
     def stop_once_started(_share):
         if jobs_apart():

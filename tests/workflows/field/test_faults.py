@@ -46,6 +46,7 @@ def started(stresslab):
 
 
 @pytest.mark.timeout(200)
+@pytest.mark.cold_start
 def test_every_sample_arrives_once_through_kills_of_either_end(study, started, tmp_path):
     study.save_participant(consenting("P01"))
     wearers = "--wearer", "P01", "--wearer", "P02=simulated:vest"
@@ -94,6 +95,7 @@ def test_every_sample_arrives_once_through_kills_of_either_end(study, started, t
         assert session.extent("ecg")[0] == pytest.approx(apart_s, abs=1)
 
 
+@pytest.mark.cold_start
 def test_a_relay_hears_that_consent_is_back_and_a_shutdown_ends_no_watch(study, started, tmp_path):
     study.save_participant(consenting("P01"))
     app = started("field", study.folder, "--wearer", "P01", "--link", f"127.0.0.1:{free_port()}")

@@ -2,6 +2,7 @@ import math
 from functools import partial
 
 import numpy as np
+import pytest
 
 from study.session.corrected import CorrectedSession
 from tests.teams import EPOCH_S, watching
@@ -16,6 +17,7 @@ def is_scored_until(phone, time_s):
     return any(score.time_s >= time_s for score in phone.wearer.monitor.session.scores())
 
 
+@pytest.mark.alone
 def test_eleven_real_wearers_are_scored_live_as_they_are_offline(study, shared):
     players = demo_players(shared / "data")
     with watching(study) as team:
