@@ -129,11 +129,11 @@ class LiveScorer:
 
     def listen_ahead(self, now_s: float) -> bool:
         """Between a team's scores, measures an utterance of a voice message. Whether it did."""
-        if not self._session.header.team or TURN.locked() or not _AHEAD.acquire(blocking=False):
+        has_messages = self._session.header.team and not self._session.has_open_microphone()
+        if not has_messages or TURN.locked() or not _AHEAD.acquire(blocking=False):
             return False
         try:
-            has_messages = not self._session.has_open_microphone()
-            return has_messages and self._scorer.voice.measure_next(now_s - WINDOW_S, now_s)
+            return self._scorer.voice.measure_next(now_s - WINDOW_S, now_s)
         except VoiceUnavailableError:  # the next score says so
             return False
         finally:

@@ -45,9 +45,9 @@ def parse_stretch(text: str) -> tuple[float, float]:
 
 
 def clock_time(time_s: float) -> str:
-    """Minutes and seconds, to a hundredth."""
-    minutes, hundredths = divmod(round(100 * time_s), 6000)
-    return f"{minutes}:{hundredths / 100:05.2f}"
+    """To a hundredth of a second."""
+    whole_s, hundredths = divmod(round(100 * time_s), 100)
+    return f"{minutes(whole_s)}.{hundredths:02}"
 
 
 def parse_time(text: str) -> float:

@@ -29,7 +29,7 @@ class _CurveCard(QFrame):
         self._view = view_of(plot := Plot(time_axis=True))
         self.stress = StressPlot(plot, titled=False)
         self._restyle()
-        every = 1 + len(curve.scores) // _MOST_POINTS
+        every = 1 + 2 * len(curve.scores) // _MOST_POINTS
         self.stress.show(curve.scores, curve.steps, curve.end_s, every=every)
         plot.box.setXRange(-curve.joined_s, end_s - curve.joined_s, padding=0.02)
         badge = label(curve.badge.lower(), "small")

@@ -34,14 +34,21 @@ def may_leave_job(screen: QWidget, tasks: TaskBar, leave: Callable[[], object]) 
     return not tasks.busy
 
 
+class Question(Dialog):
+    """For what cannot be undone. Enter and Esc both say no."""
+
+    def __init__(self, parent: QWidget, question: str, detail: str, deed: str) -> None:
+        super().__init__(question, parent, 36)
+        cancel, self.go = button("Cancel", self.reject), button(deed, role="danger")
+        cancel.setDefault(True)
+        words = label(question, "title", wrap=True), label(detail, wrap=True)
+        fill(self, column(*words, self.tasks, row(1, cancel, self.go)), 20)
+
+
 def ask_first(
     parent: QWidget, question: str, detail: str, deed: str, do: Callable[[], None]
 ) -> None:
-    """For what cannot be undone. Enter and Esc both say no."""
-    dialog = Dialog(question, parent, 36)
-    cancel = button("Cancel", dialog.reject)
-    cancel.setDefault(True)
-    buttons = row(1, cancel, button(deed, dialog.accept, "danger"))
-    fill(dialog, column(label(question, "title", wrap=True), label(detail, wrap=True), buttons), 20)
+    dialog = Question(parent, question, detail, deed)
+    dialog.go.clicked.connect(dialog.accept)
     dialog.accepted.connect(do)
     dialog.open()

@@ -26,6 +26,20 @@ class _Watch:
         self.share = share
 
 
+class StoppableBar(QWidget):
+    def __init__(self, stop: Callable[[], object]) -> None:
+        super().__init__()
+        self._bar, self._stop = moving_bar(), mouse_button("Stop", stop, "link")
+        fill(self, row((self._bar, 1), self._stop, gap=14))
+        self.hide()
+
+    def show_share(self, share: float) -> None:
+        """Until some of the work is done, it only moves."""
+        self._stop.setEnabled(share < PAST_STOPPING)
+        self._bar.setMaximum(1000 if share else 0)
+        self._bar.setValue(round(1000 * share))
+
+
 class TaskBar(QWidget):
     def __init__(self) -> None:
         super().__init__()
@@ -33,15 +47,13 @@ class TaskBar(QWidget):
         self._then: Callable[[Any], None] = lambda _: None
         self._always: Callable[[], None] | None = None
         self.message = label(wrap=True)
-        self._bar = moving_bar()
-        self._stop = mouse_button("Stop", self.cancel, "link")
+        self._bar = StoppableBar(self.cancel)
         self._timer = QTimer(self, interval=100)
         self._timer.timeout.connect(self._show_progress)
         self._background = Background(self)
         self._background.done.connect(self._succeed)
         self._background.failed.connect(self._fail)
-        fill(self, row((self.message, 2), (self._bar, 1), self._stop, gap=14))
-        self._show_progress()
+        fill(self, row((self.message, 2), (self._bar, 1), gap=14))
 
     @property
     def busy(self) -> bool:
@@ -105,9 +117,6 @@ class TaskBar(QWidget):
         self.tell(problem, "danger")
 
     def _show_progress(self) -> None:
-        for widget in (self._bar, self._stop):
-            widget.setVisible(self.busy)
-        share = self._watch.share if self._watch else 1
-        self._stop.setEnabled(share < PAST_STOPPING)
-        self._bar.setMaximum(1000 if share else 0)
-        self._bar.setValue(round(1000 * share))
+        self._bar.setVisible(self.busy)
+        if self._watch:
+            self._bar.show_share(self._watch.share)

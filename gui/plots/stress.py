@@ -25,6 +25,17 @@ def _leave_room_for_titles(box: pg.ViewBox) -> None:
     box.setYRange(-px(0.7) * per_px, 100 + px(1.7) * per_px, padding=0)
 
 
+def thinned(scores: Sequence[Score], every: int) -> list[Score]:
+    """The highest and the lowest of every so many, and those beside a stretch with none."""
+    stress = np.array([score.stress for score in scores], float)
+    missing = np.r_[True, np.isnan(stress), True]
+    kept = (missing[1:-1] != missing[:-2]) | (missing[1:-1] != missing[2:])
+    groups = np.pad(stress, (0, -len(stress) % every), constant_values=np.nan).reshape(-1, every)
+    for heights in (groups, -groups):
+        kept[every * np.arange(len(groups)) + np.nan_to_num(heights, nan=-np.inf).argmax(1)] = True
+    return list(itertools.compress(scores, kept))
+
+
 class _Area(QGraphicsPathItem):
     def paint(self, painter: QPainter, *_: object) -> None:
         is_short = self.path().elementCount() < MOST_SMOOTH_POINTS
@@ -68,11 +79,8 @@ class StressPlot:
     def show(
         self, scores: Sequence[Score], steps: Sequence[Step], now_s: float, *, every: int = 1
     ) -> None:
-        """Draws one score in `every`, and always those beside a stretch with none."""
         self._bands.show_steps(steps, now_s)
-        missing = np.array([True, *(score.stress is None for score in scores), True])
-        borders = (missing[1:-1] != missing[:-2]) | (missing[1:-1] != missing[2:])
-        drawn = list(itertools.compress(scores, borders | (np.arange(len(scores)) % every == 0)))
+        drawn = thinned(scores, every)
         table = np.array([(s.time_s, s.stress, s.low, s.high) for s in drawn], float).reshape(-1, 4)
         style = {"connect": "finite", "antialias": len(table) < MOST_SMOOTH_POINTS}
         self.curve.setData(table[:, 0], table[:, 1], **style)

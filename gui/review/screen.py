@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
-from gui.look.task_bar import TaskBar
+from gui.look.task_bar import StoppableBar, TaskBar
 from gui.look.top_bar import back_link, top_bar
 from gui.look.widgets import (
     Pane,
@@ -17,7 +17,6 @@ from gui.look.widgets import (
     fill,
     label,
     mouse_button,
-    moving_bar,
     row,
     show_text,
     with_menu,
@@ -62,10 +61,7 @@ class ReviewScreen(QWidget):
         self.play.setEnabled("audio" in session.streams())
         self.correct = mouse_button("", self._follow_mode)
         self.correct.setCheckable(True)
-        self._stage, self._filling = column(), moving_bar()
-        self._filling.setMaximum(100)
-        self._stop_filling = mouse_button("Stop", lambda: self.timeline.stop_filling(), "link")
-        self._show_filled(1)
+        self._stage, self._filling = column(), StoppableBar(lambda: self.timeline.stop_filling())
         self.timeline = self._new_timeline()
         self._tool_card = card(column(self.tools, self.tasks, gap=2), 10)
         self._connect()
@@ -79,7 +75,6 @@ class ReviewScreen(QWidget):
             badge,
             1,
             self._filling,
-            self._stop_filling,
             self._position,
             *self._lane_chooser(),
             mouse_button("Show all", lambda: self.timeline.zoom_to(0, session.end_s())),
@@ -149,9 +144,8 @@ class ReviewScreen(QWidget):
         return timeline
 
     def _show_filled(self, share: float) -> None:
-        self._filling.setValue(round(100 * share))
-        for part in (self._filling, self._stop_filling):
-            part.setVisible(share < 1)
+        self._filling.show_share(share)
+        self._filling.setVisible(share < 1)
 
     def _renew_timeline(self) -> None:
         old = self.timeline

@@ -239,7 +239,7 @@ class Timeline(pg.GraphicsLayoutWidget):
         start_s, end_s = start_s - 2 * SCORE_INTERVAL_S, end_s + 2 * SCORE_INTERVAL_S
         bin_s = 4 * (end_s - start_s) / max(self.width(), 100)
         scores = [score for score in self._scores if start_s <= score.time_s <= end_s]
-        every = max(1, int(bin_s / SCORE_INTERVAL_S))
+        every = max(1, int(2 * bin_s / SCORE_INTERVAL_S))
         self.stress.show(scores, self._session.steps(), self._end_s, every=every)
         first, stop = np.searchsorted(self._rates[:, 0], (start_s, end_s))
         times_s, rates_bpm = envelope(self._rates[first:stop, 0], self._rates[first:stop, 1], bin_s)

@@ -39,7 +39,7 @@ class Tools(QWidget):
         streams = corrector.session.streams()
         self.start, self.end, self.rating = QLineEdit(), QLineEdit(), QLineEdit()
         for field in (self.start, self.end, self.rating):
-            field.setFixedWidth(px(6.6))
+            field.setFixedWidth(px(7.6))
         for field in (self.start, self.end):
             field.editingFinished.connect(self._take_times)
         self.rating.setPlaceholderText("Skipped")

@@ -15,7 +15,6 @@ from study.scores import SCORE_INTERVAL_S
 from study.session.reader import Session
 from study.signals import is_wrist_alone
 
-# An hour then has a point every half minute, and windows a minute long hold little more than that.
 _MOST_POINTS = 130
 
 
@@ -58,7 +57,7 @@ class StressPanel(QWidget):
         self._heading.setText(
             f"Predicted stress ({badge.lower()})" if badge else "Predicted stress"
         )
-        self.stress.show(scores, steps, now_s, every=1 + len(scores) // _MOST_POINTS)
+        self.stress.show(scores, steps, now_s, every=1 + 2 * len(scores) // _MOST_POINTS)
         self._plot.box.setXRange(0, max(300, 60 * math.ceil(1.04 * now_s / 60)), padding=0.02)
         latest = scores[-1] if scores and now_s - scores[-1].time_s < 3 * SCORE_INTERVAL_S else None
         if latest and latest.stress is not None:

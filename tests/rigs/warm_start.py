@@ -5,6 +5,7 @@ third of the tests' time. Tests marked `cold_start`, and commands with an enviro
 start as a user's do.
 """
 
+import atexit
 import gc
 import importlib
 import os
@@ -15,7 +16,7 @@ import signal
 import socket
 import subprocess
 import sys
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -157,10 +158,27 @@ def _become(arguments, environment, folder):
         runpy.run_path(sys.argv[0], run_name="__main__")
 
 
-if __name__ == "__main__":
+def _main():
+    def leave():
+        """Taking all those libraries apart would take longer than most commands do."""
+        with suppress(OSError, ValueError):
+            sys.stdout.flush()
+        os._exit(code)
+
+    code = 1
+    atexit.register(leave)  # the first to be registered is the last to run
     requests, WarmPopen.server = (socket.socket(fileno=int(number)) for number in sys.argv[1:])
     for module in _LOADED:
         importlib.import_module(module)
     subprocess.Popen = WarmPopen
     gc.freeze()
-    _become(*_fork_for_each_request(requests))
+    try:
+        _become(*_fork_for_each_request(requests))
+        code = 0
+    except SystemExit as ending:
+        code = ending.code if isinstance(ending.code, int) else int(ending.code is not None)
+        raise
+
+
+if __name__ == "__main__":
+    _main()
