@@ -1,4 +1,3 @@
-import gc
 import os
 import subprocess
 import sys
@@ -42,7 +41,6 @@ def pytest_collection_modifyitems(items):
     for number, item in enumerate(slow):
         rest.insert(number * (len(items) // 3 + 1), item)
     items[:] = rest
-    gc.freeze()  # or each full collection would look through every library
 
 
 @pytest.fixture(scope="session")

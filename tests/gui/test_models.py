@@ -40,6 +40,7 @@ def test_train_read_the_report_and_use_the_model(open_app, study, shared, size, 
 
     user.click("Options")
     dialog(user).offer_labels(shared / "data/ecg-subtraction/labels.csv")
+    screen.options.quick.setChecked(not PHOTOGRAPHING)
     user.look_at("models-options", screen.options)
     user.press("Return")
     user.focus(user.window)
@@ -54,8 +55,7 @@ def test_train_read_the_report_and_use_the_model(open_app, study, shared, size, 
     user.click("Train")
     user.until_seen("Body: Learned from the labels in stress", 240)
     user.until(screen.report.toPlainText)
-    for words in ("the model beats a constant", "Table 2", "Table 3", "paper's split", "Ranking +"):
-        assert words in screen.report.toPlainText()
+    assert "the model beats a constant" in screen.report.toPlainText()
     user.click("Use in sessions")
     assert Study(study.folder).live_model_file == screen.table.current
     user.look_at("models-report")

@@ -16,6 +16,7 @@ from protocol.prompts import Scale, Stimulus
 from study.folder import Setup
 from study.formats import open_recording
 from study.session.reader import Session
+from tests.gui.user import PHOTOGRAPHING
 from tests.rigs.polar_h10 import PolarH10
 from tests.rigs.sound import RATE_HZ, likeness
 
@@ -72,7 +73,8 @@ def test_a_whole_session(open_app, study, radio, sound, shared, stresslab, tmp_p
     (study.protocols_folder / "brief.toml").write_text(BRIEF)
     study.settings.setup = Setup(protocol=os.environ.get("STRESSLAB_PROTOCOL", "brief"))
 
-    user = open_app(study, monitors, size=(1920, 1080), real_time=True)
+    size = (1920, 1080) if PHOTOGRAPHING else (1366, 768)
+    user = open_app(study, monitors, size=size, real_time=True)
     with sound.speaking(tmp_path / "speech.wav"):
         user.connect("P07")
         user.until_seen("Clear beats", 20)

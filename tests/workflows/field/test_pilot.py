@@ -11,6 +11,7 @@ from workflows.field.standing import standing_of
 from workflows.score import score_recording
 
 LENGTH_S = 170
+_WHOLE_BACKLOG_S = 200  # the clock runs far ahead of the scorers; benchmarks/field.py times them
 
 
 def is_scored_until(phone, time_s):
@@ -36,7 +37,7 @@ def test_eleven_real_wearers_are_scored_live_as_they_are_offline(study, shared):
             team.go_to(time_s)
             assert phone.put(number, parcel.kind, parcel.body, query=parcel.query)[0] == 201
             if time_s == LENGTH_S - 4 and phone is phones[-1] and parcel.kind == "samples":
-                team.until(partial(is_scored_until, phone, 165))
+                team.until(partial(is_scored_until, phone, 165), _WHOLE_BACKLOG_S)
                 cyclist = standing_of(phones[-1].wearer)
     assert cyclist.about == "From the voice alone" and cyclist.heart_rate_bpm
     for phone, player in zip(phones, players, strict=True):
