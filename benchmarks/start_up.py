@@ -20,10 +20,10 @@ import pydantic, pyqtgraph, scipy.signal, scipy.stats, sklearn.svm, soundfile, t
 import processing.networks
 print(flush=True)
 """
-# The real command. It says when the window has been painted, and then how long after that
-# it was last held for 50 ms, by the loading of the other screens, and the longest such hold.
+# The real command. It says when the window has been painted, and then how much longer the other
+# screens took to load, and the longest hold meanwhile.
 WATCHED = """
-import time
+import sys, time
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 from main import main
@@ -35,9 +35,8 @@ def tick():
         ticks.append(time.monotonic())
     if len(ticks) == 1:
         print(flush=True)
-    if ticks and ticks[-1] > ticks[0] + 3:
-        holds = {b - ticks[0]: b - a for a, b in zip(ticks, ticks[1:]) if b - a > 0.05}
-        print(max(holds, default=0), max(holds.values(), default=0))
+    if len(ticks) > 1 and "pandas" in sys.modules and not sys.modules["gui.preloading"]._unloaded:
+        print(ticks[-1] - ticks[0], max(b - a for a, b in zip(ticks, ticks[1:])))
         QApplication.exit()
 
 def watched_loop(app):

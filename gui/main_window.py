@@ -18,6 +18,7 @@ from gui.look.widgets import show_text
 from gui.menus import Menus
 from gui.overview.cut_off import CutOffSessions
 from gui.overview.screen import OverviewScreen
+from gui.preloading import once_loaded
 from gui.session.keys import SUPERVISOR_KEYS, KeyRouter
 from study.errors import StresslabError
 from study.folder import EMERGENCY_INSTRUCTIONS, Study
@@ -67,7 +68,7 @@ class MainWindow(Frame):
             self.show_field()
             team(cast("FieldScreen", self.page).watch)
         else:
-            self.show_setup().person.code.setText("DEMO")
+            self.show_setup("DEMO")
 
     def show_overview(self) -> None:
         assert self.study
@@ -83,16 +84,18 @@ class MainWindow(Frame):
         self._offer(overview.cut_off)
         self.show_page(overview)
 
-    def show_setup(self) -> SetupScreen:
+    @once_loaded("gui.setup.screen")
+    def show_setup(self, code: str = "") -> None:
         from gui.setup.screen import SetupScreen
 
         assert self.study
         setup = SetupScreen(self.study)
         setup.left.connect(self.show_overview)
         setup.ready.connect(self.start_session)
+        setup.person.code.setText(code)
         self.show_page(setup)
-        return setup
 
+    @once_loaded("gui.session.flow")
     def start_session(self, sitting: Sitting) -> None:
         """The set-up stays behind it, so that going back loses nothing that was typed."""
         from workflows.conduct import start_recording
@@ -113,6 +116,7 @@ class MainWindow(Frame):
         except StresslabError as error:
             setup.show_problem(str(error))
 
+    @once_loaded("gui.session.flow")
     def pick_up(self, live: LiveSession, *, closing: bool = False) -> None:
         """Rejoin a session that was cut off, or only finish it."""
         try:
@@ -145,6 +149,7 @@ class MainWindow(Frame):
         cut_off.rejoin.connect(self.pick_up)
         cut_off.end.connect(partial(self.pick_up, closing=True))
 
+    @once_loaded("gui.review.screen")
     def show_review(self, path: Path, news: str = "", team: Sequence[Path] = ()) -> None:
         """It leads back to the `team`'s curves, if it was opened from them."""
         from gui.review.screen import ReviewScreen
@@ -165,6 +170,7 @@ class MainWindow(Frame):
             show_text(review.banner, news, "danger" if news.startswith("▲") else "good")
         self.show_page(review)
 
+    @once_loaded("gui.field.screen")
     def show_field(self, *, finishing: bool = False) -> None:
         """A team that was cut off is rejoined."""
         from gui.field.screen import FieldScreen
@@ -196,6 +202,7 @@ class MainWindow(Frame):
         if problem:
             self.tell("The watch needs attention", problem)
 
+    @once_loaded("gui.annotation.screen")
     def show_annotation(self) -> None:
         from gui.annotation.screen import AnnotationScreen
 
@@ -211,6 +218,7 @@ class MainWindow(Frame):
         )
         self.show_page(screen)
 
+    @once_loaded("gui.models.screen")
     def show_models(self) -> None:
         from gui.models.screen import ModelsScreen
 
@@ -219,6 +227,7 @@ class MainWindow(Frame):
         screen.left.connect(partial(self.leave_for, self.show_overview))
         self.show_page(screen)
 
+    @once_loaded("gui.protocols.screen")
     def show_protocols(self) -> None:
         from gui.protocols.screen import ProtocolsScreen
 
@@ -237,6 +246,7 @@ class MainWindow(Frame):
         self.setWindowTitle("Stresslab")
         self.show_page(flow)
 
+    @once_loaded("gui.annotator.flow")
     def _try_annotating(self, source: Path) -> None:
         try:
             self.annotate(source)

@@ -1,46 +1,86 @@
-"""Loading the screens' code once the window is up, so that neither start nor click waits."""
+"""Loading the screens' code on another thread, so that it holds neither the start nor a click."""
 
 import builtins
 import gc
-import importlib
 import pkgutil
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import Any
+from contextlib import contextmanager
+from functools import partial, wraps
+from typing import Any, Concatenate
 
 from PySide6 import QtCore, QtGui, QtWidgets
 
 import gui
 from gui.look.background import share_the_interpreter
+from gui.look.dialog import wait_until
 
-# Each takes up to half a second, so they are loaded on another thread.
-_LIBRARIES = "scipy.special", "scipy.ndimage", "scipy.stats", "scipy.signal", "bs4", "pandas"
+_SOONEST_WANTED = "gui.setup.screen", "gui.session.flow", "gui.review.screen"
+_USED_LATER = "bs4", "pandas"
 _INTERTWINED = {"scipy", "bs4", "pandas", "pyarrow"}
-_PARTS = """pyqtgraph protocol.run protocol.blocks protocol.definition acquisition.discovery
-cryptography.x509 segno"""
+_unloaded: list[str] = []
 
 
 def preloading() -> Iterator[object]:
-    """For the window's own thread. No step is long."""
+    """Steps for the window's own thread, none of them long."""
+    screens = (module.name for module in pkgutil.walk_packages(gui.__path__, "gui."))
+    _unloaded[:] = dict.fromkeys([*_SOONEST_WANTED, *screens, *_USED_LATER])
+    _unloaded.remove("gui.self_test")
+    share_the_interpreter()
     gc.disable()  # each full collection would hold the window to look through all that is new
     try:
-        yield from _libraries()
         for qt in (QtCore, QtGui, QtWidgets):  # pyqtgraph would have all their classes made at once
             yield from (getattr(qt, name) for name in dir(qt))
-        yield from map(importlib.import_module, _PARTS.split())
-        for module in pkgutil.walk_packages(gui.__path__, "gui."):
-            if module.name != "gui.self_test":
-                yield importlib.import_module(module.name)
-        yield from _shipped_files()
+        with _importing_in_turns(), ThreadPoolExecutor(1) as thread:
+            while _unloaded:
+                loading = thread.submit(_load, name := _unloaded[0])
+                while wait([loading], timeout=0.01).not_done:
+                    yield None
+                _unloaded.remove(name)
+                yield None
         gc.freeze()
     finally:
+        _unloaded.clear()
         gc.enable()
 
 
-def _libraries() -> Iterator[object]:
-    """Two threads that import parts of one package at once can each be handed half of it, so
-    until these are in, whoever imports one of them takes their turn."""
+def once_loaded[Window: QtWidgets.QWidget, **Given](
+    module: str,
+) -> Callable[
+    [Callable[Concatenate[Window, Given], None]], Callable[Concatenate[Window, Given], None]
+]:
+    """If that module has yet to be loaded, it goes next, and the window's method waits for it."""
+
+    def decorate(show: Callable[Concatenate[Window, Given], None]) -> Any:
+        @wraps(show)
+        def show_in_time(window: Window, *given: Given.args, **named: Given.kwargs) -> None:
+            go = partial(show, window, *given, **named)
+            if module in _unloaded:
+                _unloaded.sort(key=lambda name: name != module)
+                wait_until(window, lambda: module not in _unloaded, go)
+            else:
+                go()
+
+        return show_in_time
+
+    return decorate
+
+
+def _load(name: str) -> None:
+    __import__(name)
+    if name == "gui.setup.screen":  # their readers keep what they have parsed
+        from protocol.catalogue import language_names
+        from protocol.definition import SHIPPED, load_protocol
+
+        language_names(SHIPPED.with_name("languages"))
+        for path in SHIPPED.glob("*.toml"):
+            load_protocol(path)
+
+
+@contextmanager
+def _importing_in_turns() -> Iterator[None]:
+    """Two threads that import parts of one package at once can each be handed half of it."""
     plain_import, turn = builtins.__import__, threading.RLock()
 
     def import_in_turn(name: str, *arguments: Any, **options: Any) -> Any:
@@ -52,22 +92,8 @@ def _libraries() -> Iterator[object]:
             if has_turn:
                 turn.release()
 
-    share_the_interpreter()
     builtins.__import__ = import_in_turn
     try:
-        with ThreadPoolExecutor(1) as thread:
-            for name in _LIBRARIES:
-                loading = thread.submit(import_in_turn, name)
-                while wait([loading], timeout=0.01).not_done:
-                    yield None
+        yield
     finally:
         builtins.__import__ = plain_import
-
-
-def _shipped_files() -> Iterator[object]:
-    """Their readers keep what they have parsed."""
-    from protocol.catalogue import language_names
-    from protocol.definition import SHIPPED, load_protocol
-
-    yield from map(load_protocol, SHIPPED.glob("*.toml"))
-    yield language_names(SHIPPED.with_name("languages"))

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QDialog, QWidget
 
 from gui.look.task_bar import TaskBar
 from gui.look.theme import px
-from gui.look.widgets import button, column, fill, label, row
+from gui.look.widgets import button, column, fill, label, moving_bar, row
 
 
 class Dialog(QDialog):
@@ -51,4 +51,18 @@ def ask_first(
     dialog = Question(parent, question, detail, deed)
     dialog.go.clicked.connect(dialog.accept)
     dialog.accepted.connect(do)
+    dialog.open()
+
+
+def wait_until(parent: QWidget, is_ready: Callable[[], bool], then: Callable[[], None]) -> None:
+    """Under a moving bar. If the wait is cancelled, `then` is never called."""
+    dialog = Dialog("Stresslab", parent, 24)
+    cancel = button("Cancel", dialog.reject)
+    cancel.setAutoDefault(False)  # a second Enter must not undo the first
+    fill(dialog, column(label("Opening…", "heading"), moving_bar(), row(1, cancel)), 20)
+    looking = QTimer(dialog, interval=20)
+    looking.timeout.connect(lambda: dialog.accept() if is_ready() else None)
+    looking.start()
+    dialog.finished.connect(looking.stop)
+    dialog.accepted.connect(then)
     dialog.open()

@@ -1,0 +1,21 @@
+from gui import preloading
+from gui.models.screen import ModelsScreen
+from gui.overview.screen import OverviewScreen
+
+
+def test_a_screen_that_is_not_loaded_yet_goes_next_and_is_waited_for(open_app, study, monkeypatch):
+    monkeypatch.setattr(preloading, "_unloaded", unloaded := ["pandas", "gui.models.screen"])
+    user = open_app(study, monitors=1)
+    user.click("Models")
+    user.look_at("opening", user.dialog())
+    assert unloaded[0] == "gui.models.screen"
+    user.click("Cancel")
+    user.focus(user.window)
+    assert isinstance(user.window.page, OverviewScreen)
+
+    user.click("Models")
+    user.dialog()
+    user.press("Return")
+    del unloaded[0]
+    user.until(lambda: isinstance(user.window.page, ModelsScreen))
+    assert not user.clipped
