@@ -40,9 +40,9 @@ def timed(window, action, is_over):
             loop.quit()
 
     sys.excepthook = lambda _kind, error, _trace: (failures.append(error), loop.quit())
-    action()
     (timer := QTimer(interval=5, timerType=Qt.TimerType.PreciseTimer)).timeout.connect(tick)
-    timer.start()
+    timer.start()  # it falls due during the action, as a key that is pressed then would
+    action()
     loop.exec()
     timer.stop()
     sys.excepthook = sys.__excepthook__

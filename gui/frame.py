@@ -5,6 +5,7 @@ must not cover it.
 """
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QResizeEvent
@@ -38,6 +39,9 @@ class Frame(QMainWindow):
         return self._pages.currentWidget()
 
     def show_page(self, page: QWidget, *, keep_others: bool = False) -> None:
+        # Keys and clicks get a turn between its building and its painting.
+        self.setUpdatesEnabled(False)
+        QTimer.singleShot(1, self, partial(self.setUpdatesEnabled, True))
         others = [self._pages.widget(index) for index in range(self._pages.count())]
         if page in others:
             others.remove(page)

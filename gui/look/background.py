@@ -8,7 +8,10 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from gui.look.stepwise import Stepwise
 from study.errors import StresslabError
+
+_LONGEST_WAIT_S = 0.2
 
 
 def share_the_interpreter() -> None:
@@ -22,11 +25,19 @@ class Background(QObject):
     done = Signal(object)
     failed = Signal(str)
 
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._painted, self._giving_way = threading.Event(), Stepwise(self)
+
     def start(self, work: Callable[[], Any]) -> None:
+        """It begins once the window is painted, which takes twice as long beside a busy thread."""
         share_the_interpreter()
+        self._painted.clear()
+        self._giving_way.run(map(threading.Event.set, [self._painted]))
         threading.Thread(target=self._run, args=(work,), daemon=True).start()
 
     def _run(self, work: Callable[[], Any]) -> None:
+        self._painted.wait(_LONGEST_WAIT_S)
         try:
             self._emit("done", work())
         except StresslabError as error:

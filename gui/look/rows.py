@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtCore import QEvent, QModelIndex, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent, QStandardItemModel
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from gui.look.theme import look, px
@@ -14,26 +14,19 @@ _WORDS = Qt.ItemDataRole.DisplayRole.value
 _ELIDED = Qt.TextElideMode.ElideMiddle
 
 
-class _Model(QAbstractTableModel):
+class _Model(QStandardItemModel):
+    """It holds no items. Qt asks for its size and headings hundreds of times, and quickest so."""
+
     def __init__(self, headings: Sequence[str], cells_of: Callable[[Any], Sequence[str]]) -> None:
         super().__init__()
-        self._headings, self._cells_of = headings, cells_of
+        self.setHorizontalHeaderLabels(headings)
+        self._cells_of = cells_of
         self.items: Sequence[Any] = ()
-
-    def rowCount(self, _parent: object = None) -> int:
-        return len(self.items)
-
-    def columnCount(self, _parent: object = None) -> int:
-        return len(self._headings)
 
     def data(self, index: Any, role: int = _WORDS) -> str | None:
         if role != _WORDS:
             return None
         return str(self._cells_of(self.items[index.row()])[index.column()])
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> str | None:
-        named = role == _WORDS and orientation == Qt.Orientation.Horizontal
-        return self._headings[section] if named else None
 
 
 class Rows(QTableView):
@@ -47,6 +40,7 @@ class Rows(QTableView):
         self._model = _Model(list(columns), cells_of)
         self.setModel(self._model)
         self.setShowGrid(False)
+        self.setEditTriggers(QTableView.EditTrigger.NoEditTriggers)
         self.setTabKeyNavigation(False)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
@@ -67,9 +61,10 @@ class Rows(QTableView):
         return self.items[index.row()] if index.isValid() else None
 
     def show_items(self, items: Sequence[Any], current: int = 0) -> None:
-        self._model.beginResetModel()
+        self.reset()
+        self._model.setRowCount(0)
         self._model.items = items
-        self._model.endResetModel()
+        self._model.setRowCount(len(items))
         if items:
             self.setCurrentIndex(self._model.index(min(max(0, current), len(items) - 1), 0))
         else:

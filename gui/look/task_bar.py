@@ -37,7 +37,9 @@ class StoppableBar(QWidget):
         """Until some of the work is done, it only moves."""
         self._stop.setEnabled(share < PAST_STOPPING)
         self._bar.setMaximum(1000 if share else 0)
+        self._bar.setUpdatesEnabled(False)  # or it would have the whole window painted at once
         self._bar.setValue(round(1000 * share))
+        self._bar.setUpdatesEnabled(True)
 
 
 class TaskBar(QWidget):

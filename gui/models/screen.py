@@ -1,7 +1,7 @@
 """A study's models: train one, read its report, and choose the one that scores sessions."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
@@ -41,7 +41,7 @@ class ModelsScreen(QWidget):
 
     def __init__(self, study: Study) -> None:
         super().__init__()
-        self._study, self.tasks, self.options = study, TaskBar(), OptionsDialog(study, self)
+        self._study, self.tasks = study, TaskBar()
         self.table = Rows({"Model": 0, "": 5.6}, self._cells)
         self.table.chosen.connect(self._open)
         self._reading = Background(self)
@@ -62,11 +62,15 @@ class ModelsScreen(QWidget):
         side = card(column((self.table, 1), label(_ADVICE, "small", wrap=True), adding), 12)
         heading = row((Pane(self._title), 1), self._browse, self._use)
         detail = card(column(heading, self.card, (self.report, 1)))
-        options = button("Options…", self.options.open)
+        options = button("Options…", lambda: self.options.open())
         top = top_bar(back_link(study.name, self.left.emit), "Models", 1, options, self.train)
         middle = row((Pane(side), 24), (Pane(detail), 76))
         fill(self, column(top, (middle, 1), self.tasks, gap=8), 12)
         self._list(study.live_model_file)
+
+    @cached_property
+    def options(self) -> OptionsDialog:
+        return OptionsDialog(self._study, self)
 
     def may_leave(self, leave: Callable[[], object]) -> bool:
         return may_leave_job(self, self.tasks, leave)

@@ -5,7 +5,7 @@ import pyqtgraph as pg
 
 from gui.plots.envelope import joined_to_next
 from gui.plots.lanes import colours_of
-from gui.plots.plot import MOST_SMOOTH_POINTS, Line
+from gui.plots.plot import Line, is_worth_smoothing
 from study.signals import Floats
 
 
@@ -28,7 +28,7 @@ class Curves:
             self.restyle()
         joined = joined_to_next(times_s, longest_step_s)
         connect = "all" if joined[:-1].all() else joined  # which is the quicker
-        smooth = self._width_px > 1 and len(times_s) < MOST_SMOOTH_POINTS
+        smooth = self._width_px > 1 and is_worth_smoothing(values)
         for curve, column in zip(self._curves, columns, strict=False):
             curve.setData(times_s, column, connect=connect, antialias=smooth, skipFiniteCheck=True)
 

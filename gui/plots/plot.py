@@ -7,6 +7,7 @@ range is what makes it slow to draw.
 import math
 from collections.abc import Sequence
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
@@ -14,12 +15,21 @@ from PySide6.QtWidgets import QGraphicsGridLayout, QGraphicsItem, QGraphicsWidge
 
 from gui.look.theme import font, look, px
 from gui.plots.lanes import round_step_s, time_label
+from study.signals import Floats
 
-MOST_SMOOTH_POINTS = 300  # smoothing a long, jagged line would take a tenth of a second
+_MOST_SMOOTH_POINTS, _MOST_SMOOTH_SWINGS = 300, 30
 _AXIS_TEXT = 0.82
 _BESIDE_AXIS = (
     Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip
 )
+
+
+def is_worth_smoothing(values: Floats) -> bool:
+    """A long or jagged line would take a tenth of a second, and look no better."""
+    values = values[~np.isnan(values)]
+    return 0 < len(values) < _MOST_SMOOTH_POINTS and bool(
+        np.abs(np.diff(values)).sum() <= _MOST_SMOOTH_SWINGS * np.ptp(values)
+    )
 
 
 class _TimeAxis(pg.AxisItem):

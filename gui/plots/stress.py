@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QGraphicsPathItem
 
 from gui.look.theme import look, px
 from gui.plots.lanes import faded
-from gui.plots.plot import MOST_SMOOTH_POINTS, Line, Plot
+from gui.plots.plot import Line, Plot, is_worth_smoothing
 from gui.plots.step_bands import StepBands
 from study.events import Step
 from study.scores import Score
@@ -37,9 +37,10 @@ def thinned(scores: Sequence[Score], every: int) -> list[Score]:
 
 
 class _Area(QGraphicsPathItem):
+    is_smooth = True
+
     def paint(self, painter: QPainter, *_: object) -> None:
-        is_short = self.path().elementCount() < MOST_SMOOTH_POINTS
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, is_short)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, self.is_smooth)
         painter.fillPath(self.path(), self.brush())
 
 
@@ -82,7 +83,8 @@ class StressPlot:
         self._bands.show_steps(steps, now_s)
         drawn = thinned(scores, every)
         table = np.array([(s.time_s, s.stress, s.low, s.high) for s in drawn], float).reshape(-1, 4)
-        style = {"connect": "finite", "antialias": len(table) < MOST_SMOOTH_POINTS}
+        self._interval.is_smooth = is_smooth = is_worth_smoothing(table[:, 1])
+        style = {"connect": "finite", "antialias": is_smooth}
         self.curve.setData(table[:, 0], table[:, 1], **style)
         # Where the body is alone, its curve is the predicted one.
         spoken = [score.modalities if "voice" in score.modalities else {} for score in drawn]

@@ -51,7 +51,9 @@ class Editor(QWidget):
         self._study, self.draft, self._languages = study, draft, languages
         self.tasks = TaskBar()
         self.tree = StepTree(draft, self.tasks)
-        self.tree.moved_on.connect(self._open_step)
+        self._opening = QTimer(self, singleShot=True, interval=10)
+        self._opening.timeout.connect(self._open_step)
+        self.tree.moved_on.connect(self._follow_tree)
         self.setFocusProxy(self.tree)
         self._title, self._kind = label(role="title"), label(role="heading")
         self.total, self._files = label(role="heading"), label(role="small", wrap=True)
@@ -130,6 +132,13 @@ class Editor(QWidget):
                 then()
 
         ask_about_edits(self, why, deed, partial(settle, save), partial(settle, self.draft.revert))
+
+    def _follow_tree(self) -> None:
+        """The list answers at once, and a step that is only passed over gets no form."""
+        self.tree.refresh()
+        self.page.setUpdatesEnabled(False)
+        self.page.setEnabled(False)  # its fields would now change the other step
+        self._opening.start()
 
     def _open_step(self) -> None:
         self.page = StepPage(self.draft, self.tasks, self._languages)

@@ -131,4 +131,4 @@ class SessionFlow(QStackedWidget):
 
     def _end(self, problem: str) -> None:
         self._timer.stop()
-        self.ended.emit(problem)
+        QTimer.singleShot(1, self, lambda: self.ended.emit(problem))  # the next screen takes a turn

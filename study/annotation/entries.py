@@ -89,9 +89,10 @@ class EntryLog:
             by_job.setdefault(entry.job, []).append(entry)
         return by_job
 
-    def done_jobs(self) -> set[str]:
+    def done_among(self, jobs: Sequence[str]) -> set[str]:
+        query = "SELECT job FROM done WHERE job IN (SELECT value FROM json_each(?))"
         with self._database.reading() as db:
-            return {job for (job,) in db.execute("SELECT job FROM done")}
+            return {job for (job,) in db.execute(query, [json.dumps(jobs)])}
 
     def _select(self, source: str, *parameters: str) -> list[Entry]:
         with self._database.reading() as db:

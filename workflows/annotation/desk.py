@@ -42,9 +42,9 @@ class Desk:
     def __init__(self, worklist: Worklist, player: Player) -> None:
         self._worklist, self._player, self._log = worklist, player, worklist.log
         self.scale = worklist.brief.scale
-        self._done = self._log.done_jobs()
         self._practice = worklist.annotator.practice_job
         self._jobs = [self._practice] * (not worklist.practised_before) + worklist.jobs
+        self._done = self._log.done_among(self._jobs)
         self._take: _Take | None = None
         self._played_from_s: float | None = None
         self.dial: float | None = None  # an overall score has no value until it is touched
