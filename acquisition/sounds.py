@@ -43,7 +43,8 @@ def calm() -> Sound:
 
 def hum(levels: Floats, rate_hz: int) -> Samples:
     """A tone that is higher and louder as each sample's level goes from 0 to 1."""
-    phases = 2 * np.pi * np.cumsum(150 * 3**levels) / rate_hz
+    cycles = np.cumsum(150 * 3**levels) / rate_hz
+    phases = 2 * np.pi * (cycles - np.floor(cycles)).astype(np.float32)  # sines of these are quick
     tone = np.sin(phases) + 0.5 * np.sin(2 * phases) + 0.25 * np.sin(3 * phases)
     fade = np.minimum(1, np.arange(len(levels)) / (0.05 * rate_hz))
     return np.asarray(0.04 * 4**levels * tone * fade * fade[::-1], np.float32)
