@@ -59,6 +59,11 @@ class MainWindow(Frame):
             self.preferences.remember(study.folder)
         self.show_overview()
 
+    def stay(self) -> None:
+        """The next screen was called off. One that was asked to be left has let go of its work."""
+        if self.study and hasattr(self.page, "may_leave"):
+            self.show_overview()
+
     def show_demo(self, team: Callable[[Watch], None] | None = None) -> None:
         """With `team`, it opens on the field's screen and has that fill the watch."""
         from workflows.demo import demo_study

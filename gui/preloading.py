@@ -8,13 +8,18 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from functools import partial, wraps
-from typing import Any, Concatenate
+from typing import TYPE_CHECKING, Any, Concatenate
 
 from PySide6 import QtCore, QtGui, QtWidgets
 
 import gui
 from gui.look.background import share_the_interpreter
 from gui.look.dialog import wait_until
+
+if TYPE_CHECKING:
+    from gui.main_window import MainWindow
+
+type _Method[**Given] = Callable[Concatenate[MainWindow, Given], None]
 
 _SOONEST_WANTED = "gui.setup.screen", "gui.session.flow", "gui.review.screen"
 _USED_LATER = "bs4", "pandas"
@@ -45,20 +50,16 @@ def preloading() -> Iterator[object]:
         gc.enable()
 
 
-def once_loaded[Window: QtWidgets.QWidget, **Given](
-    module: str,
-) -> Callable[
-    [Callable[Concatenate[Window, Given], None]], Callable[Concatenate[Window, Given], None]
-]:
+def once_loaded[**Given](module: str) -> Callable[[_Method[Given]], _Method[Given]]:
     """If that module has yet to be loaded, it goes next, and the window's method waits for it."""
 
-    def decorate(show: Callable[Concatenate[Window, Given], None]) -> Any:
+    def decorate(show: _Method[Given]) -> _Method[Given]:
         @wraps(show)
-        def show_in_time(window: Window, *given: Given.args, **named: Given.kwargs) -> None:
+        def show_in_time(window: MainWindow, /, *given: Given.args, **named: Given.kwargs) -> None:
             go = partial(show, window, *given, **named)
             if module in _unloaded:
                 _unloaded.sort(key=lambda name: name != module)
-                wait_until(window, lambda: module not in _unloaded, go)
+                wait_until(window, lambda: module not in _unloaded, go, window.stay)
             else:
                 go()
 

@@ -54,8 +54,12 @@ def ask_first(
     dialog.open()
 
 
-def wait_until(parent: QWidget, is_ready: Callable[[], bool], then: Callable[[], None]) -> None:
-    """Under a moving bar. If the wait is cancelled, `then` is never called."""
+def wait_until(
+    parent: QWidget,
+    is_ready: Callable[[], bool],
+    then: Callable[[], None],
+    if_cancelled: Callable[[], None],
+) -> None:
     dialog = Dialog("Stresslab", parent, 24)
     cancel = button("Cancel", dialog.reject)
     cancel.setAutoDefault(False)  # a second Enter must not undo the first
@@ -65,4 +69,5 @@ def wait_until(parent: QWidget, is_ready: Callable[[], bool], then: Callable[[],
     looking.start()
     dialog.finished.connect(looking.stop)
     dialog.accepted.connect(then)
+    dialog.rejected.connect(if_cancelled)
     dialog.open()

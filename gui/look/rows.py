@@ -23,6 +23,9 @@ class _Model(QStandardItemModel):
         self._cells_of = cells_of
         self.items: Sequence[Any] = ()
 
+    def flags(self, _index: object) -> Qt.ItemFlag:
+        return Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+
     def data(self, index: Any, role: int = _WORDS) -> str | None:
         if role != _WORDS:
             return None
@@ -40,7 +43,6 @@ class Rows(QTableView):
         self._model = _Model(list(columns), cells_of)
         self.setModel(self._model)
         self.setShowGrid(False)
-        self.setEditTriggers(QTableView.EditTrigger.NoEditTriggers)
         self.setTabKeyNavigation(False)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)

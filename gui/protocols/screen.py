@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from gui.look.background import Background
@@ -87,8 +87,7 @@ class ProtocolsScreen(QStackedWidget):
         paths = list(protocol_files(self._study.protocols_folder).values())
         self._findings = {}
         self.table.show_items(paths, paths.index(chosen) if chosen in paths else 0)
-        # Painting comes first, since it is slow while another thread runs Python.
-        QTimer.singleShot(60, self, partial(self._checking.start, partial(self._check, paths)))
+        self._checking.start(partial(self._check, paths))
 
     def _check(self, paths: list[Path]) -> dict[Path, Findings]:
         return {path: check_protocol(self._study, path) for path in paths}

@@ -1,5 +1,7 @@
 import subprocess
 
+import pytest
+
 from study.consent import PERMISSIONS, new_consent
 from study.folder import Setup, Study
 from study.participant import Participant
@@ -67,6 +69,7 @@ def test_a_sensor_that_is_not_there_is_explained_before_the_start(open_app, stud
     user.photograph("check-with-problems")
 
 
+@pytest.mark.cold_start
 def test_the_demo_opens_ready_to_start_and_cleans_up(stresslab, desk, tmp_path, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     desk.set_monitors(1)  # or Alt+F4 would go to the participant's window, which stays
