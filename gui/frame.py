@@ -5,13 +5,13 @@ must not cover it.
 """
 
 from collections.abc import Callable
-from functools import partial
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QMainWindow, QMessageBox, QStackedLayout, QWidget
 
 from gui.help.error_dialog import ErrorDialog
+from gui.look.stepwise import paint_next_turn
 from gui.look.theme import apply_look
 from study.preferences import Appearance, Preferences
 
@@ -39,9 +39,7 @@ class Frame(QMainWindow):
         return self._pages.currentWidget()
 
     def show_page(self, page: QWidget, *, keep_others: bool = False) -> None:
-        # Keys and clicks get a turn between its building and its painting.
-        self.setUpdatesEnabled(False)
-        QTimer.singleShot(1, self, partial(self.setUpdatesEnabled, True))
+        paint_next_turn(self)
         others = [self._pages.widget(index) for index in range(self._pages.count())]
         if page in others:
             others.remove(page)

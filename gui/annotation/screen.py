@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import cast
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QWidget
 
@@ -51,7 +51,7 @@ class AnnotationScreen(QWidget):
         back = back_link(study.name, self.left.emit)
         top = top_bar(back, "Annotation", 1, *self._tabs.buttons, 1, rate)
         fill(self, column(top, (self._tabs, 1), tasks, gap=8), 12)
-        self._open()
+        QTimer.singleShot(0, self, self._open)  # reading many turns takes as long as all this
 
     @property
     def page(self) -> _Page:

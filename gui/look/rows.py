@@ -105,6 +105,10 @@ class Rows(QTableView):
         if was_in_view or not event.oldSize().isValid():
             self.scrollTo(self.currentIndex())
 
+    def sizeHintForColumn(self, _column: int) -> int:
+        """Qt would measure the words of many rows, though no width depends on them."""
+        return 0
+
     def keyboardSearch(self, search: str) -> None:
         """Letters are the screen's shortcuts."""
 

@@ -2,11 +2,19 @@
 
 import time
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QWidget
 
 _SLICE_S = 0.02
 _BREATH_MS = 8
+
+
+def paint_next_turn(widget: QWidget) -> None:
+    """So that keys and clicks get a turn between building what it holds and painting that."""
+    widget.setUpdatesEnabled(False)
+    QTimer.singleShot(1, widget, partial(widget.setUpdatesEnabled, True))
 
 
 class Stepwise(QTimer):

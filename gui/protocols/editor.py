@@ -10,6 +10,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QApplication, QTableWidget, QWidget
 
 from gui.look.background import Background
+from gui.look.stepwise import paint_next_turn
 from gui.look.task_bar import TaskBar
 from gui.look.top_bar import back_link, top_bar
 from gui.look.widgets import (
@@ -141,6 +142,7 @@ class Editor(QWidget):
         self._opening.start()
 
     def _open_step(self) -> None:
+        paint_next_turn(self)
         self.page = StepPage(self.draft, self.tasks, self._languages)
         self.page.edited.connect(self._refresh)
         self.page.outdated.connect(self._open_step)

@@ -8,7 +8,7 @@ from pyqtgraph.GraphicsScene.mouseEvents import MouseClickEvent
 from PySide6.QtCore import QEvent, QMargins, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QPainter, QPen, QResizeEvent
 
-from gui.look.stepwise import Stepwise
+from gui.look.stepwise import Stepwise, paint_next_turn
 from gui.look.theme import look, px
 from gui.look.widgets import is_restyling
 from gui.plots.curves import Curves
@@ -224,6 +224,7 @@ class Timeline(pg.GraphicsLayoutWidget):
             self._redraw.start()
 
     def _draw(self) -> None:
+        paint_next_turn(self.viewport())
         for lane in self.lanes.values():
             lane.draw(*self.visible(), self.width())
         for marks in (self.beats, self.responses):

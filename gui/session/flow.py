@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from gui.help.error_dialog import error_notice
-from gui.look.stepwise import Stepwise
+from gui.look.stepwise import Stepwise, paint_next_turn
 from gui.look.widgets import button, column, fill, label, moving_bar, row
 from gui.session.screen import SessionScreen
 from study.errors import StresslabError
@@ -87,7 +87,7 @@ class SessionFlow(QStackedWidget):
             self._give_up()
             return
         session = self._reading.enter_context(Session(self.recording.path))
-        screen = SessionScreen(engine, self.recording, session, self)
+        screen = SessionScreen(engine, self.recording, session, self.window())
         screen.ended.connect(self._finish)
         self._timer.stop()
         self._offer_way_out(False)
@@ -99,6 +99,7 @@ class SessionFlow(QStackedWidget):
         screen.second.arrange()
         yield
         self.running = screen
+        paint_next_turn(self)
         self.setCurrentWidget(screen)
         screen.start()
 

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QApplication, QLineEdit, QStackedWidget
+from PySide6.QtWidgets import QApplication, QLineEdit, QStackedWidget, QWidget
 
 from gui.participant.presenting import Presenter
 from gui.participant.view import ParticipantView
@@ -34,9 +34,9 @@ class SessionScreen(QStackedWidget):
     ended = Signal()  # finished, or left before anything began
 
     def __init__(
-        self, engine: Engine, recording: RunningRecording, session: Session, window: QStackedWidget
+        self, engine: Engine, recording: RunningRecording, session: Session, window: QWidget
     ) -> None:
-        super().__init__(window)
+        super().__init__()
         self.engine, self.recording = engine, recording
         self._clock = recording.wait_until_started()
         self.monitor = Monitor(session)
@@ -49,7 +49,7 @@ class SessionScreen(QStackedWidget):
         self._over = False
 
         self._presenter = Presenter(engine, self._update, self)
-        self.second = SecondMonitor(window.window(), self)
+        self.second = SecondMonitor(window, self)
         self.second.changed.connect(self._update)
         KeyRouter(self.press, self).listen_to(self.second.view)
         for view in (self.shared_view, self.second.view):
