@@ -52,4 +52,7 @@ class ReportView(QTextBrowser):
                 QTextDocument.ResourceType.ImageResource, QUrl(f"plot{number}"), image
             )
             yield
+        self.document().setLayoutEnabled(False)
         self.setHtml(body)
+        yield
+        self.document().setLayoutEnabled(True)
