@@ -30,7 +30,7 @@ class Background(QObject):
         self._painted, self._giving_way = threading.Event(), Stepwise(self)
 
     def start(self, work: Callable[[], Any]) -> None:
-        """It begins once the window is painted, which takes twice as long beside a busy thread."""
+        """It begins once the window is painted, which is slow beside a busy thread."""
         share_the_interpreter()
         self._painted.clear()
         self._giving_way.run(map(threading.Event.set, [self._painted]))

@@ -1,8 +1,8 @@
 """Starting Stresslab's processes as forks of one that has loaded their libraries already.
 
-They are real processes that run the real code. Only their imports are spared, which would take a
-third of the tests' time. Tests marked `cold_start`, and commands with an environment of their own,
-start as a user's do.
+They are real processes that run the real code. Only their imports are spared, which take seconds
+each time. Tests marked `cold_start`, and commands with an environment of their own, start as a
+user's do.
 """
 
 import atexit
