@@ -20,15 +20,18 @@ def open_annotation(user):
 
 
 def answer_file_dialog(user, opener, path):
-    """The dialog blocks the click that opened it, so the answer is typed from inside its loop."""
+    """The dialog blocks the click that opened it, so the answer is typed from inside its loop.
+
+    With no path, it is cancelled.
+    """
     answered = []
 
     def answer():
         dialog = QApplication.activeModalWidget()
         if isinstance(dialog, QFileDialog) and dialog.isActiveWindow():
             timer.stop()
-            dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
-            dialog.accept()
+            dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path or ""))
+            dialog.accept() if path else dialog.reject()
             answered.append(path)
 
     timer = QTimer(interval=50)

@@ -1,4 +1,5 @@
 import pytest
+from PySide6.QtCore import Qt
 
 from gui.export.dialog import ExportDialog
 from tests.sessions import saved_session
@@ -49,6 +50,6 @@ def test_closing_it_stops_the_export_and_leaves_nothing(open_dialog, study):
     user.until_seen("1 session of 1 participant will be exported")
     with user.qtbot.waitSignal(dialog.finished, timeout=20_000):
         dialog.export.click()
-        user.press("Escape")
+        user.qtbot.keyClick(dialog, Qt.Key.Key_Escape)  # a real key might come after its end
     assert list(study.folder.parent.iterdir()) == [study.folder]
     assert not user.clipped

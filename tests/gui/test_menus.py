@@ -1,12 +1,12 @@
 import re
 import time
 
-from PySide6.QtCore import QTimer
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication
 
 from gui.session.keys import SUPERVISOR_KEYS
 from study.folder import Setup, Study
+from tests.gui.annotating import answer_file_dialog
 from tests.sessions import saved_session
 from tests.signals import intervals_of
 from workflows.manual import KEY_SHEET, manual_folder
@@ -93,9 +93,7 @@ def test_a_cancelled_dialog_or_the_screen_s_own_shortcut_loses_nothing(open_app,
     user.press("ctrl+n")
     user.type("P01")
     user.press("ctrl+n")
-    QTimer.singleShot(600, lambda: QApplication.activeModalWidget().reject())
-    user.press("ctrl+o")
-    user.pause(0.7)
+    answer_file_dialog(user, lambda: user.press("ctrl+o"), None)
     assert user.window.page.person.code.text() == "P01"
 
 

@@ -39,6 +39,7 @@ def begin(open_app, study):
 
 def logged(user, kind):
     user.pause(0.5)
+    user.until(lambda: not user.running.recording._link.unsaved)
     return [e.details for e in user.running.monitor.session.events() if e.kind == kind]
 
 

@@ -7,7 +7,7 @@ import threading
 import time
 from types import MappingProxyType
 
-from tests.rigs import require, wait_for
+from tests.rigs import require
 
 _ADAPTER = "/org/bluez/hci0"
 _BUS_CONFIG = """<busconfig><listen>unix:path={}</listen><auth>EXTERNAL</auth>
@@ -79,11 +79,12 @@ class Radio:
         require("dbus-daemon")
         socket = folder / "bus"
         (folder / "bus.conf").write_text(_BUS_CONFIG.format(socket))
+        options = f"--config-file={folder}/bus.conf", "--nofork", "--nopidfile", "--print-address"
         self._daemon = subprocess.Popen(
-            ["dbus-daemon", f"--config-file={folder}/bus.conf", "--nofork", "--nopidfile"],
-            stderr=subprocess.DEVNULL,
+            ["dbus-daemon", *options], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
         )
-        wait_for(socket.exists)
+        with self._daemon.stdout as said:  # its socket is there a moment before it takes calls
+            assert said.readline(), "the bus did not start"
         self.environment = {
             f"DBUS_{bus}_BUS_ADDRESS": f"unix:path={socket}" for bus in ("SYSTEM", "SESSION")
         }

@@ -15,6 +15,7 @@ from study.session.reader import Session
 from tests.protocol.bench import protocol_of
 from tests.rigs import wait_for
 from tests.rigs.serial_devices import Bitalino
+from tests.rigs.warm_start import command_of
 from workflows.recovery import abandoned, close_session
 
 VICTIMS = ("recorder", "window", "scorer", "all")
@@ -51,12 +52,9 @@ class LoneWindow:
         """Only one that was started for this very session."""
         if role == "window":
             return psutil.Process(self._window.pid) if self._window.poll() is None else None
-        found = (
-            p
-            for p in psutil.process_iter(["cmdline"])
-            if _MODULES[role] in (p.info["cmdline"] or ())
-        )
-        return next((p for p in found if self._arguments[0] in p.info["cmdline"]), None)
+        wanted = {_MODULES[role], self._arguments[0]}
+        pythons = (p for p in psutil.process_iter(["name"]) if "python" in (p.info["name"] or ""))
+        return next((p for p in pythons if wanted <= set(command_of(p.pid))), None)
 
     def kill(self, victim, at_that_moment=lambda: None):
         roles = ("window", "recorder", "scorer") if victim == "all" else (victim,)

@@ -16,6 +16,7 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -25,6 +26,7 @@ _MODULES = (
     "workflows.live_scoring",
     "workflows.field.link",
     "workflows.apart",
+    "tests.rigs.lone_window",
 )
 _LOADED = (
     "acquisition.recorder.__main__",
@@ -36,6 +38,7 @@ _LOADED = (
     "workflows.reporting.study_page",
     "workflows.training.train",
 )
+_COMMAND_FILE = "warm-command"
 _LONGEST_REQUEST_BYTES = 200_000
 _NO_THREADS = {  # a fork could inherit a lock that one of them held
     "OMP_NUM_THREADS": "1",
@@ -61,19 +64,32 @@ def serving():
         server.kill()
 
 
+def command_of(process_id):
+    """The words that a process was started with, whether warm or not. Empty once it has ended."""
+    with suppress(OSError):
+        for file in (folder := Path(f"/proc/{process_id}")).glob("fd/*"):
+            with suppress(FileNotFoundError):  # closed since it was listed
+                if _COMMAND_FILE in file.readlink().name:
+                    return file.read_text().split("\0")
+        return (folder / "cmdline").read_text(errors="replace").split("\0")
+    return []
+
+
 class WarmPopen(subprocess.Popen):
     server = None
     _news = None  # the fork's id comes through this pipe, and later its exit code
 
     def _execute_child(self, command, *options):
         _, _, _, _, cwd, env, _, _, _, *pipes = options[:15]
+        start_new_session = options[-2]
         words = [] if isinstance(command, str) else list(map(os.fsdecode, command))
         is_command = words[1:2] == [str(ROOT / "main.py")] and env is None
         if not (is_command or (words[1:2] == ["-m"] and words[2] in _MODULES)):
             return super()._execute_child(command, *options)
         theirs = pipes[0], pipes[3], pipes[5]
         streams = [own if given == -1 else given for own, given in enumerate(theirs)]
-        request = pickle.dumps((words[1:], dict(env or os.environ), cwd or Path.cwd()))
+        surroundings = dict(env or os.environ), cwd or Path.cwd()
+        request = pickle.dumps((words[1:], *surroundings, start_new_session))
         self._news, telling = os.pipe()
         socket.send_fds(self.server, [request], [*streams, telling])
         os.close(telling)
@@ -139,8 +155,13 @@ def _fork_for_each_request(requests):
     return pickle.loads(request)
 
 
-def _become(arguments, environment, folder):
-    os.setsid()
+def _become(arguments, environment, folder, start_new_session):
+    if start_new_session:  # Linux gives each session as much of the CPU as all the tests get
+        os.setsid()
+    # Its command line cannot be changed, so `command_of` reads this instead.
+    file, path = tempfile.mkstemp(_COMMAND_FILE)
+    os.write(file, "\0".join(arguments).encode())
+    Path(path).unlink()
     os.chdir(folder)
     os.environ.clear()
     os.environ.update(environment)

@@ -1,7 +1,5 @@
 """Guided sessions with the real recorder and scorer processes, and no window."""
 
-import time
-
 import numpy as np
 import pytest
 import soundfile
@@ -94,8 +92,8 @@ def test_the_alarm_sounds_at_the_limit_with_nobody_ticking_and_the_microphone_mu
     ):
         engine.set_muted(True)
         put_hand_in(engine)
-        time.sleep(1.2)
-        assert not heard().any()
+        wait_for(lambda: heard().any())
+        heard_s = recording.clock.now_s()
         wait_for(lambda: np.count_nonzero(heard()) > RATE_HZ)
         engine.act("hand_out")
         wait_for(lambda: not heard()[-RATE_HZ // 4 :].any())
@@ -103,6 +101,7 @@ def test_the_alarm_sounds_at_the_limit_with_nobody_ticking_and_the_microphone_mu
     with Session(recording.path) as session:
         at_s = {event.kind: event.time_s for event in session.events()}
         assert 1.5 <= at_s["alarm"] - at_s["hand_in"] < 2
+        assert heard_s - at_s["hand_in"] >= 1.5
 
 
 @pytest.mark.parametrize("own_file", [True, False])

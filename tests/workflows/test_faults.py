@@ -35,6 +35,7 @@ def saved_scores(path):
 
 
 @pytest.mark.alone
+@pytest.mark.cold_start
 def test_killing_any_process_or_all_of_them_loses_under_a_quarter_second(tmp_path):
     assert max(run_kills(tmp_path, [*VICTIMS, "recorder"], random.Random(0))) <= 0.25
 
