@@ -3,6 +3,7 @@
 import builtins
 import gc
 import pkgutil
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -69,14 +70,9 @@ def once_loaded[**Given](module: str) -> Callable[[_Method[Given]], _Method[Give
 
 
 def _load(name: str) -> None:
+    """A screen's module may define `preload`, to read files ahead as well."""
     __import__(name)
-    if name == "gui.setup.screen":  # their readers keep what they have parsed
-        from protocol.catalogue import language_names
-        from protocol.definition import SHIPPED, load_protocol
-
-        language_names(SHIPPED.with_name("languages"))
-        for path in SHIPPED.glob("*.toml"):
-            load_protocol(path)
+    getattr(sys.modules[name], "preload", lambda: None)()
 
 
 @contextmanager

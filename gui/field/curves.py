@@ -29,8 +29,7 @@ class _CurveCard(QFrame):
         self._view = view_of(plot := Plot(time_axis=True))
         self.stress = StressPlot(plot, titled=False)
         self._restyle()
-        every = 1 + 2 * len(curve.scores) // _MOST_POINTS
-        self.stress.show(curve.scores, curve.steps, curve.end_s, every=every)
+        self.stress.show(curve.scores, curve.steps, curve.end_s, _MOST_POINTS)
         plot.box.setXRange(-curve.joined_s, end_s - curve.joined_s, padding=0.02)
         badge = label(curve.badge.lower(), "small")
         top = row(label(curve.code, "heading"), badge, 1, label(curve.summary(), "small"), review)

@@ -2,7 +2,7 @@
 
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -33,8 +33,12 @@ class Background(QObject):
         """It begins once the window is painted, which is slow beside a busy thread."""
         share_the_interpreter()
         self._painted.clear()
-        self._giving_way.run(map(threading.Event.set, [self._painted]))
+        self._giving_way.run(self._letting_it_begin())
         threading.Thread(target=self._run, args=(work,), daemon=True).start()
+
+    def _letting_it_begin(self) -> Iterator[None]:
+        self._painted.set()
+        yield
 
     def _run(self, work: Callable[[], Any]) -> None:
         self._painted.wait(_LONGEST_WAIT_S)

@@ -25,8 +25,9 @@ def _leave_room_for_titles(box: pg.ViewBox) -> None:
     box.setYRange(-px(0.7) * per_px, 100 + px(1.7) * per_px, padding=0)
 
 
-def thinned(scores: Sequence[Score], every: int) -> list[Score]:
-    """The highest and the lowest of every so many, and those beside a stretch with none."""
+def thinned(scores: Sequence[Score], most_points: int) -> list[Score]:
+    """The highest and the lowest of every so many, and also those beside a stretch with none."""
+    every = 1 + 2 * len(scores) // most_points
     stress = np.array([score.stress for score in scores], float)
     missing = np.r_[True, np.isnan(stress), True]
     kept = (missing[1:-1] != missing[:-2]) | (missing[1:-1] != missing[2:])
@@ -78,10 +79,10 @@ class StressPlot:
             points.setSize(px(size))
 
     def show(
-        self, scores: Sequence[Score], steps: Sequence[Step], now_s: float, *, every: int = 1
+        self, scores: Sequence[Score], steps: Sequence[Step], now_s: float, most_points: int
     ) -> None:
         self._bands.show_steps(steps, now_s)
-        drawn = thinned(scores, every)
+        drawn = thinned(scores, most_points)
         table = np.array([(s.time_s, s.stress, s.low, s.high) for s in drawn], float).reshape(-1, 4)
         self._interval.is_smooth = is_smooth = is_worth_smoothing(table[:, 1])
         style = {"connect": "finite", "antialias": is_smooth}

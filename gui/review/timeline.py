@@ -238,10 +238,10 @@ class Timeline(pg.GraphicsLayoutWidget):
         """Only what is in view, and no finer than a thick line can show."""
         start_s, end_s = self.visible()
         start_s, end_s = start_s - 2 * SCORE_INTERVAL_S, end_s + 2 * SCORE_INTERVAL_S
-        bin_s = 4 * (end_s - start_s) / max(self.width(), 100)
+        most_points = max(self.width(), 100) // 4
+        bin_s = (end_s - start_s) / most_points
         scores = [score for score in self._scores if start_s <= score.time_s <= end_s]
-        every = max(1, int(2 * bin_s / SCORE_INTERVAL_S))
-        self.stress.show(scores, self._session.steps(), self._end_s, every=every)
+        self.stress.show(scores, self._session.steps(), self._end_s, most_points)
         first, stop = np.searchsorted(self._rates[:, 0], (start_s, end_s))
         times_s, rates_bpm = envelope(self._rates[first:stop, 0], self._rates[first:stop, 1], bin_s)
         self._heart_rate.show(times_s, rates_bpm, 1.5 * SCORE_INTERVAL_S + bin_s)

@@ -57,7 +57,7 @@ class StressPanel(QWidget):
         self._heading.setText(
             f"Predicted stress ({badge.lower()})" if badge else "Predicted stress"
         )
-        self.stress.show(scores, steps, now_s, every=1 + 2 * len(scores) // _MOST_POINTS)
+        self.stress.show(scores, steps, now_s, _MOST_POINTS)
         self._plot.box.setXRange(0, max(300, 60 * math.ceil(1.04 * now_s / 60)), padding=0.02)
         latest = scores[-1] if scores and now_s - scores[-1].time_s < 3 * SCORE_INTERVAL_S else None
         if latest and latest.stress is not None:

@@ -9,9 +9,18 @@ from gui.look.widgets import banner, button, card, column, fill, label, row, scr
 from gui.setup.device_form import DeviceForm
 from gui.setup.participant_form import ParticipantForm
 from gui.setup.protocol_chooser import ProtocolChooser
+from protocol.catalogue import language_names
+from protocol.definition import SHIPPED, load_protocol
 from study.errors import StresslabError
 from study.folder import Setup, Study
 from workflows.conduct import Sitting
+
+
+def preload() -> None:
+    """Their readers keep what they have parsed."""
+    language_names(SHIPPED.with_name("languages"))
+    for path in SHIPPED.glob("*.toml"):
+        load_protocol(path)
 
 
 class SetupScreen(QWidget):
