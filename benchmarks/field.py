@@ -34,7 +34,9 @@ def window(folder, wearers):
     from PySide6.QtCore import QSocketNotifier, QTimer
     from PySide6.QtWidgets import QApplication
 
+    from gui.look.stepwise import Stepwise
     from gui.main_window import MainWindow
+    from gui.preloading import preloading
     from study.preferences import Preferences
 
     app, main, ticks = QApplication([]), MainWindow(Preferences()), []
@@ -42,6 +44,7 @@ def window(folder, wearers):
     main.open_study(Study.open_or_create(folder), remember=False)
     main.show_field()
     main.show()
+    Stepwise(main).run(preloading())
     watch = main.page.watch
     if wearers:
         enlist(watch, wearers)

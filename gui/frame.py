@@ -10,6 +10,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QMainWindow, QMessageBox, QStackedLayout, QWidget
 
+from gui.garbage import collect_after_a_screen
 from gui.help.error_dialog import ErrorDialog
 from gui.look.stepwise import paint_next_turn
 from gui.look.theme import apply_look
@@ -49,6 +50,7 @@ class Frame(QMainWindow):
         for other in () if keep_others else filter(None, others):
             self._pages.removeWidget(other)
             QTimer.singleShot(_PAINTING_MS, other, other.deleteLater)
+        QTimer.singleShot(3 * _PAINTING_MS, page, collect_after_a_screen)
         page.setFocus()
         self.page_changed.emit()
 

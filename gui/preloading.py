@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, Concatenate
 from PySide6 import QtCore, QtGui, QtWidgets
 
 import gui
+from gui.garbage import collect_between_screens_from_now
 from gui.look.background import share_the_interpreter
 from gui.look.dialog import wait_until
 
@@ -45,7 +46,7 @@ def preloading() -> Iterator[object]:
                     yield None
                 _unloaded.remove(name)
                 yield None
-        gc.freeze()
+        collect_between_screens_from_now()
     finally:
         _unloaded.clear()
         gc.enable()

@@ -12,6 +12,7 @@ from study.folder import Study
 from tests.rigs import warm_start
 from tests.rigs.bluez import Radio
 from tests.rigs.sound import SoundServer
+from workflows.apart import NICENESS
 
 ROOT = Path(__file__).resolve().parents[1]
 
@@ -26,6 +27,12 @@ def pytest_runtest_makereport():
         report.outcome = "failed"
         report.longrepr = f"A skip is a failure in CI: {report.longrepr}"
     return report
+
+
+def pytest_configure():
+    """A job that runs apart gives way to other processes, and the tests would starve it."""
+    if sys.platform != "win32":
+        os.nice(max(0, NICENESS - 1 - os.nice(0)))
 
 
 def pytest_collection(session):

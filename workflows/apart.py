@@ -19,6 +19,8 @@ from study.errors import StresslabError
 from study.progress import Progress
 from workflows.children import start_module
 
+NICENESS = 10
+
 _Kind = Literal["share", "result", "problem", "done", "lost"]
 
 
@@ -75,11 +77,21 @@ def _end_with_workers(process_id: int) -> None:
             psutil.wait_procs(processes, timeout=5)
 
 
+def _give_way() -> None:
+    """To the window and the recorder, since a job and its workers fill every core."""
+    own = psutil.Process()
+    if sys.platform == "win32":
+        own.nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        own.nice(max(own.nice(), NICENESS))
+
+
 def _main() -> None:
     # Whatever a library prints goes to the log, and not among the messages.
     orders, output = take_standard_input(), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     log_unexpected_errors()
+    _give_way()
 
     def say(kind: _Kind, content: object = None) -> None:
         output.write(pickle.dumps((kind, content)))

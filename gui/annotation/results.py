@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QGridLayout, QStackedLayout, QWidget
 
 from gui.annotation.charts import Histogram
 from gui.annotation.turn_results import TurnResults
+from gui.garbage import free_gradually
 from gui.look.background import Background
 from gui.look.file_dialogs import ask_for_new_folder
 from gui.look.rows import Rows
@@ -112,6 +113,7 @@ class ResultsPage(QWidget):
                 self._merge()
                 return
             self.results = results
+            free_gradually(results.turns, results)
             self._merging.hide()
             self._show(results)
 

@@ -16,6 +16,7 @@ from gui.annotation.prepare import PreparePage
 from gui.annotation.results import ResultsPage
 from gui.look.dialog import may_leave_job
 from gui.look.file_dialogs import dropped_paths
+from gui.look.stepwise import paint_next_turn
 from gui.look.tabs import Tabs
 from gui.look.task_bar import TaskBar
 from gui.look.top_bar import back_link, top_bar
@@ -51,7 +52,7 @@ class AnnotationScreen(QWidget):
         back = back_link(study.name, self.left.emit)
         top = top_bar(back, "Annotation", 1, *self._tabs.buttons, 1, rate)
         fill(self, column(top, (self._tabs, 1), tasks, gap=8), 12)
-        QTimer.singleShot(0, self, self._open)  # reading many turns takes as long as all this
+        QTimer.singleShot(1, self, self._open)  # reading many turns takes as long as all this
 
     @property
     def page(self) -> _Page:
@@ -72,5 +73,6 @@ class AnnotationScreen(QWidget):
         self.page.setFocus()
 
     def _reload(self) -> None:
+        paint_next_turn(self)
         with self.tasks.catching():
             self.page.reload()

@@ -10,6 +10,7 @@ from gui.annotator.doors import NameDoor, PassphraseDoor
 from gui.annotator.guidelines import GuidelinesPage
 from gui.annotator.screen import RatingScreen
 from gui.look.file_dialogs import ask_where_to_save
+from gui.look.stepwise import paint_next_turn
 from study.annotation.pack import RATINGS_SUFFIX, Pack, find_pack
 from study.errors import StresslabError
 from study.text import file_name
@@ -64,6 +65,7 @@ class AnnotatorFlow(QWidget):
             page.deleteLater()
 
     def _show(self, page: QWidget) -> None:
+        paint_next_turn(self)
         self._pages.setCurrentWidget(page)
         self.setFocusProxy(page)
         page.setFocus()

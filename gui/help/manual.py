@@ -18,7 +18,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QTextBrowser, QWidget
 
-from gui.look.stepwise import Stepwise
+from gui.look.stepwise import Stepwise, paint_next_turn
 from gui.look.theme import look, px
 from gui.look.widgets import button, card, column, fill, row
 from workflows.manual import CONTENTS, anchor_of, manual_folder
@@ -106,6 +106,7 @@ class _Pages(QTextBrowser):
             if isinstance(table, QTextTable):
                 _rule(table)
         yield
+        paint_next_turn(self.viewport())
         document.setLayoutEnabled(True)
         self.verticalScrollBar().setValue(0)
         if place:

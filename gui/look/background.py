@@ -16,7 +16,7 @@ _LONGEST_WAIT_S = 0.2
 
 def share_the_interpreter() -> None:
     """The window waits this long for a busy thread whenever Qt calls Python; by default, 5 ms."""
-    sys.setswitchinterval(0.0005)
+    sys.setswitchinterval(0.0002)
 
 
 class Background(QObject):

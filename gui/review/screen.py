@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QWidget
 
@@ -220,7 +220,9 @@ class ReviewScreen(QWidget):
     def _ask_to_redact(self, span: Span) -> None:
         dialog = RedactDialog(self._session.path, span, lambda: self.scoring.tasks.busy, self)
         dialog.beginning.connect(self._let_go)
-        dialog.ended.connect(self.rewritten)
+        dialog.ended.connect(
+            lambda news: QTimer.singleShot(1, self, partial(self.rewritten.emit, news))
+        )
         dialog.open()
 
     def _let_go(self) -> None:

@@ -96,8 +96,7 @@ class EntryLog:
 
     def _select(self, source: str, *parameters: str) -> list[Entry]:
         with self._database.reading() as db:
-            rows = db.execute(f"SELECT * FROM {source}", parameters).fetchall()
-        rows.sort(key=lambda row: (row[2], row[0]))
+            rows = db.execute(f"SELECT * FROM {source} ORDER BY made_ms, id", parameters).fetchall()
         return [Entry._make((*row[:-1], row[-1] and _unpacked(row[-1]))) for row in rows]
 
 
