@@ -39,9 +39,10 @@ class Stepwise(QTimer):
             self.start(_BREATH_MS)
             return
         self._has_given_way = False
-        self.start(1)
         for _ in self._steps:
             self._rested_at = time.perf_counter()
-            if self._rested_at > began_at + _SLICE_S:
+            if self._rested_at > began_at + _SLICE_S / 2:
+                if self.isActive():
+                    self.start(1)  # from now, so that whatever fell due meanwhile goes first
                 return
         self.stop()

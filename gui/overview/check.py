@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from gui.look.rows import Rows
+from gui.look.stepwise import paint_next_turn
 from gui.look.widgets import banner, column, empty_card, fill, label, row, show_text
 from gui.overview.lazy import LazyPanel
 from processing.effects import Effect
@@ -42,6 +43,7 @@ class ManipulationCheck(LazyPanel):
         return check_study(self._study, progress)
 
     def _show_result(self, check: Check) -> None:
+        paint_next_turn(self)
         show_text(self._simulated, wording.SIMULATED * check.simulated, "caution")
         about = check.about_predictions * (PREDICTED in self._measures)
         self._notes.setText("\n".join([wording.HOW_TO_READ, *about]))
