@@ -43,6 +43,7 @@ class Console:
         self.screen = SessionScreen(
             engine, self.recording, Session(self.recording.path), self.window
         )
+        self.screen.show_saved()
         self.screen.start()
         self.window.addWidget(self.screen)
         self.screen.sharing.take_over("supervisor")

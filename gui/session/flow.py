@@ -98,6 +98,8 @@ class SessionFlow(QStackedWidget):
         yield
         screen.second.arrange()
         yield
+        screen.show_saved()
+        yield
         self.running = screen
         paint_next_turn(self)
         self.setCurrentWidget(screen)

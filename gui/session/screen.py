@@ -65,7 +65,6 @@ class SessionScreen(QStackedWidget):
     def start(self) -> None:
         self._frames.start()
         self._update()
-        self._show_saved()
         self.frame()
 
     def command(self, command: str) -> None:
@@ -95,12 +94,12 @@ class SessionScreen(QStackedWidget):
         if prompt is not self.engine.prompt or prompt.wants_onset:
             self._update()
         if more_saved:
-            self._show_saved()
+            self.show_saved()
         self.console.show_frame(self._clock.now_s())
         # With one screen, this is the only way that the supervisor can be told.
         self.shared_view.call_supervisor(self.console.alert.tone == "danger")
 
-    def _show_saved(self) -> None:
+    def show_saved(self) -> None:
         self.monitor.refresh()
         self.console.show_saved(self.recording.saved_until_s)
         badge = origin_badge(self.monitor.origins())

@@ -1,7 +1,9 @@
 """One sensor: its kind, how to find it and, for a BITalino, what is on each port."""
 
+from itertools import pairwise
+
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFileDialog, QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QFileDialog, QGridLayout, QLineEdit, QWidget
 
 from acquisition.sensors import DRIVERS
 from acquisition.sensors.bitalino_frames import SENSORS
@@ -20,16 +22,9 @@ class SensorRow(QWidget):
         self.address = QLineEdit()
         self._browse = button("Choose…", self._choose_file)
         self.remove = button("Remove", self.removed.emit, "link")
-        self.ports = {
-            port: choices(
-                [(f"{port}: nothing", None), *((f"{port}: {TITLES[s]}", s) for s in SENSORS)]
-            )
-            for port in ("A1", "A2", "A3", "A4", "A5", "A6")
-        }
-        grid = QGridLayout()
-        for index, box in enumerate(self.ports.values()):
-            grid.addWidget(box, index // 3, index % 3)
-        self._port_boxes = fill(QWidget(), grid)
+        self.ports: dict[str, QComboBox] = {}
+        self._port_grid = QGridLayout()
+        self._port_boxes = fill(QWidget(), self._port_grid)
         top = row((self.kind, 2), (self.address, 3), self._browse, self.remove)
         fill(self, column(top, self._port_boxes, gap=6))
         self.kind.currentIndexChanged.connect(self._show_kind)
@@ -62,7 +57,18 @@ class SensorRow(QWidget):
         self.address.setPlaceholderText(DRIVERS[driver].address_hint)
         self.address.setVisible(bool(DRIVERS[driver].address_hint))
         self._browse.setVisible(driver == "replay")
+        if driver == "bitalino" and not self.ports:
+            self._add_ports()
         self._port_boxes.setVisible(driver == "bitalino")
+
+    def _add_ports(self) -> None:
+        """Only when they are wanted, since they take longer to make than the rest of the row."""
+        for index, port in enumerate(("A1", "A2", "A3", "A4", "A5", "A6")):
+            sensors = ((f"{port}: {TITLES[sensor]}", sensor) for sensor in SENSORS)
+            self.ports[port] = box = choices([(f"{port}: nothing", None), *sensors])
+            self._port_grid.addWidget(box, index // 3, index % 3)
+        for earlier, later in pairwise([self.remove, *self.ports.values()]):
+            QWidget.setTabOrder(earlier, later)
 
     def _choose_file(self) -> None:
         kinds = f"Recordings ({' '.join(f'*{suffix}' for suffix in SUFFIXES)})"
