@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from study.annotation import sealed
 from study.folder import Study
 from tests.rigs import warm_start
 from tests.rigs.bluez import Radio
@@ -76,6 +77,12 @@ def _warm_starts(request, monkeypatch):
 @pytest.fixture
 def study(tmp_path):
     return Study.open_or_create(tmp_path / "Pilot study")
+
+
+@pytest.fixture
+def cheap_keys(monkeypatch):
+    """A pack's key is slow to make on purpose. The window's tests pay the full price."""
+    monkeypatch.setattr(sealed, "_KEY_COST", 2**8)
 
 
 @pytest.fixture

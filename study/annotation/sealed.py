@@ -22,6 +22,7 @@ from study.errors import StresslabError
 LARGEST_MEMBER_BYTES = 250_000_000  # half an hour of sound at 48 kHz is 170 MB
 _COVER = "cover.json"
 _NONCE_BYTES = 12
+_KEY_COST = 2**17  # part of the format: with another, no pack would open
 
 
 class WrongKeyError(StresslabError):
@@ -41,7 +42,7 @@ class Cover(BaseModel):
 def key_from(passphrase: str, cover: Cover) -> bytes:
     """Spaces around it and the way an accent was typed do not matter."""
     text = unicodedata.normalize("NFKC", passphrase).strip()
-    return Scrypt(bytes.fromhex(cover.pack), 32, n=2**17, r=8, p=1).derive(text.encode())
+    return Scrypt(bytes.fromhex(cover.pack), 32, n=_KEY_COST, r=8, p=1).derive(text.encode())
 
 
 def seal(path: Path, cover: Cover, key: bytes, members: Iterable[tuple[str, bytes]]) -> None:

@@ -60,7 +60,7 @@ def holding_markers(*folders):
 
 
 @pytest.fixture
-def used(study, tmp_path):
+def used(study, tmp_path, cheap_keys):
     """A study in which the person has been recorded, rated, trained on, packed and backed up."""
     story = step_events("stroop", 0, 6, 50, microphone=True, kind="stroop")
     note, resp = Event(1, "note", {"text": NOTE}), signal_of("resp", np.full(50, SAMPLE), 25)

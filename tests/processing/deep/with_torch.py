@@ -16,6 +16,7 @@ from workflows.training.options import Options
 from workflows.training.train import train
 
 processing.deep.training._FEWEST_STEPS = 12
+processing.deep.training._BATCH = 16
 source = Path(sys.argv[1])
 training = train(Options(source=source, learner="attention-sampling", quick=True, jobs=1))
 source.with_name("report.html").write_text(as_html("", report.blocks(training)), "utf-8")

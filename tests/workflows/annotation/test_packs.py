@@ -19,7 +19,7 @@ PASSPHRASE = "café au lait, s'il vous plaît"
 
 
 @pytest.fixture
-def project(study):
+def project(study, cheap_keys):
     return project_with_clips(study, [1, 2, 3], "Ana", "Benedikt")
 
 
