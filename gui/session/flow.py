@@ -1,7 +1,7 @@
 """A session from connecting to saved, without ever blocking the window."""
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -98,7 +98,8 @@ class SessionFlow(QStackedWidget):
         yield
         screen.second.arrange()
         yield
-        screen.show_saved()
+        with suppress(Exception):  # the console must open; its frames will meet and show the error
+            screen.show_saved()
         yield
         self.running = screen
         paint_next_turn(self)

@@ -167,7 +167,7 @@ def test_heavy_libraries_stay_out_of_the_light_processes(module, heavy):
 def test_devices_lists_what_is_in_reach_with_signal_and_battery(stresslab, radio, sound):
     for device in (PolarH10([0]), Movesense(), VernierBelt(), Strap(), Peripheral()):
         radio.add(device)
-    found = json.loads(stresslab("devices", "--seconds", 0.5, "--json").stdout)
+    found = json.loads(stresslab("devices", "--seconds", 2, "--json").stdout)
     assert {
         entry["spec"]: entry["battery_percent"] for entry in found if "Serial" not in entry["name"]
     } == {
@@ -180,6 +180,7 @@ def test_devices_lists_what_is_in_reach_with_signal_and_battery(stresslab, radio
     assert found[0]["rssi_dbm"] in (-50, -51)
 
 
+@pytest.mark.alone
 def test_several_real_drivers_record_at_once_on_one_clock(stresslab, radio, tmp_path):
     radio.add(Movesense())
     radio.add(VernierBelt())

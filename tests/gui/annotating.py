@@ -53,8 +53,7 @@ def place_of(canvas, time_s, channel=0):
 
 
 def drag(user, canvas, from_s, to_s):
-    user.desk.drag(*(canvas.mapToGlobal(place_of(canvas, t)).toTuple() for t in (from_s, to_s)))
-    user.pause(0.15)
+    user.drag(canvas, place_of(canvas, from_s), place_of(canvas, to_s))
 
 
 def begin_rating(user, name=None):

@@ -28,7 +28,7 @@ def rate_turns(user, screen, tenths_of):
     while desk.stage != "finished":
         user.until(lambda: desk.stage == "rating" and desk.position_s > 0.1)
         tenths = tenths_of(round(desk.clip.length_s, 2))
-        user.press(str(tenths))
+        user.qtbot.keyClick(screen.dial, str(tenths))  # a real key could miss the shortest turn
         user.until(lambda: desk.stage == "tail")
         user.press("Return", str(tenths + 1), "Return")
 

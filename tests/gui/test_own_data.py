@@ -80,7 +80,7 @@ def test_correct_a_session_and_undo(open_app, study, shared, appearance):
     user.click(review.timeline.viewport(), edge + QPoint(4, 0))
     assert review.timeline.selection.span == (175, 240)
     user.pause(0.5)  # or the next press would be a double click
-    user.desk.drag(*(review.timeline.viewport().mapToGlobal(at).toTuple() for at in (edge, to)))
+    user.drag(review.timeline.viewport(), edge, to)
     user.until(lambda: review.timeline.selection.span == pytest.approx((190, 240), abs=0.5))
     assert tools.start.text().startswith(("3:09", "3:10"))
     user.fill(tools.start, "3:20")

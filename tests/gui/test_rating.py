@@ -84,12 +84,11 @@ def test_the_dial_follows_mouse_wheel_and_keys(study, sit_down):
     assert screen.desk.dial == pytest.approx(75, abs=0.5)
     user.press("5", "Up")
     user.desk.click(*screen.view.mapToGlobal(at).toTuple(), button=4)
-    user.pause()
-    assert screen.desk.dial == pytest.approx(57)
+    user.until(lambda: screen.desk.dial == pytest.approx(57))
     user.desk.hold("Down", down=True)
     user.until(lambda: screen.desk.dial < 30)
     user.desk.hold("Down", down=False)
-    user.pause()
+    user.take_input()
     rested = screen.desk.dial
     user.pause(0.2)
     assert screen.desk.dial == rested

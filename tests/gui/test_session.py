@@ -1,5 +1,3 @@
-import time
-
 import numpy as np
 import pytest
 from PySide6.QtGui import QColor
@@ -12,9 +10,11 @@ from protocol.prompts import Scale, Stimulus
 from study.folder import Setup
 from study.session.reader import Session
 from tests.protocol.bench import protocol_of
+from tests.rigs import wait_for
 from tests.rigs.kills import LoneWindow
 from tests.rigs.polar_h10 import PolarH10
 from tests.signals import signal_of
+from tests.workflows.conducting import ecg_saved_until_s
 
 REST = 'kind="timed", seconds=70, baseline="silent", ratings=["stress"], starts_at_once=true'
 STROOP = 'kind="stroop", seconds=60, practice_trials=0'
@@ -255,7 +255,7 @@ def test_a_dropout_on_the_stairs_is_expected_and_elsewhere_an_alarm(open_app, st
 def test_after_a_power_cut_the_session_opens_whole_and_can_be_resumed_or_finished(open_app, study):
     for button in ("Rejoin", "Finish and keep it"):
         with LoneWindow(study, REST) as app:
-            time.sleep(1)
+            wait_for(lambda: ecg_saved_until_s(app.path) > 1)
         for index in app.path.parent.glob("*-shm"):
             index.unlink()  # shared memory does not outlive the power
         user = open_app(study, real_time=True)

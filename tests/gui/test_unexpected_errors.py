@@ -57,6 +57,16 @@ def test_an_error_in_every_frame_is_told_once_and_the_session_goes_on_whole(user
     assert error_log_path().read_text("utf-8").count("KeyError\n") == 1
 
 
+def test_a_console_that_cannot_show_what_is_saved_opens_all_the_same(user, monkeypatch):
+    monkeypatch.setattr(SignalsPanel, "refresh", fail)
+    user.click("New session")
+    user.type("P01")
+    user.press("Return")
+    user.until(lambda: user.running and user.sees("The recording goes on"), 30)
+    user.press("F5")
+    assert user.engine.step
+
+
 def test_a_console_that_cannot_be_built_leaves_a_way_to_keep_the_session(user, monkeypatch):
     monkeypatch.setattr(SignalsPanel, "__init__", fail)
     user.click("New session")

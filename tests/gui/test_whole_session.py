@@ -45,7 +45,8 @@ def do_what_is_asked(user):
         user.rate(RATINGS[user.engine.step.name], by_mouse=user.engine.step.name != "stroop")
     elif isinstance(display, Stimulus) and display.ink:
         user.pause(0.3)
-        user.press(str(display.keys.index(display.ink) + 1) if display.keys else "F1")
+        if user.display is display:  # or the digit might go to the scale that follows
+            user.press(str(display.keys.index(display.ink) + 1) if display.keys else "F1")
     elif view == "to_supervisor":
         user.press("F5")
     elif prompt.expected.isdigit():

@@ -2,6 +2,7 @@
 
 import os
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QMimeData, QObject, QPoint, QPointF, QRectF, Qt, QUrl
@@ -27,11 +28,13 @@ from study.consent import PERMISSIONS, new_consent
 PHOTOGRAPHING = os.environ.get("STRESSLAB_SCREENSHOTS")  # the folder to keep pictures in
 
 
-class _Pressed(QObject):
-    seen = False
+class _Awaited(QObject):
+    def __init__(self, kind):
+        super().__init__()
+        self._kind, self.seen = kind, False
 
     def eventFilter(self, watched, event):  # noqa: N802
-        self.seen |= event.type() == QEvent.Type.MouseButtonPress
+        self.seen |= event.type() == self._kind
         return False
 
 
@@ -94,13 +97,13 @@ class User:
             if key == "F5":
                 self.pause(0.4)  # quicker than this is taken for a bouncing key
             self.desk.press(key)
-            self._take_input()
+            self.take_input()
 
     def type(self, text):
         self.desk.type(text)
-        self._take_input()
+        self.take_input()
 
-    def _take_input(self):
+    def take_input(self):
         QApplication.sync()  # on a busy machine, it may still be on its way from the X server
         self.pause()
 
@@ -123,14 +126,22 @@ class User:
             target = next(w for w in buttons if isinstance(w, QAbstractButton))
         QApplication.processEvents()  # it may have been made just now, and not yet placed
         at = at or QPoint(min(14, target.width() // 2), target.height() // 2)
-        window, pressed = target.window().windowHandle(), _Pressed()
-        window.installEventFilter(pressed)
-        self.desk.click(*target.mapToGlobal(at).toTuple())
-        # The window manager holds a click back while it moves the focus, and keys could pass it.
+        with self._until_it_gets(target, QEvent.Type.MouseButtonPress):
+            self.desk.click(*target.mapToGlobal(at).toTuple())
+
+    def drag(self, target, start, end):
+        with self._until_it_gets(target, QEvent.Type.MouseButtonRelease):
+            self.desk.drag(*(target.mapToGlobal(at).toTuple() for at in (start, end)))
+
+    @contextmanager
+    def _until_it_gets(self, target, kind):
+        """The window manager holds a click back while it moves the focus; keys could pass it."""
+        target.window().windowHandle().installEventFilter(awaited := _Awaited(kind))
+        yield
         deadline = time.monotonic() + 3  # an open menu takes the click for itself
-        while not pressed.seen and time.monotonic() < deadline:
+        while not awaited.seen and time.monotonic() < deadline:
             self.pause(0.005)
-        self._take_input()
+        self.take_input()
 
     def click_box(self, box, across=0.5):
         view = self.running.participant_view

@@ -26,6 +26,11 @@ def logged(path, kind):
         return [event for event in session.events() if event.kind == kind]
 
 
+def ecg_saved_until_s(path):
+    with Session(path) as session:
+        return session.extent("ecg")[1] if "ecg" in session.streams() else 0
+
+
 def polling_until(recording, condition, timeout_s=15):
     return wait_for(lambda: (recording.poll(), condition())[1], timeout_s)
 

@@ -17,7 +17,7 @@ from tests.rigs import wait_for
 from tests.rigs.kills import VICTIMS, LoneWindow, run_kills
 from tests.rigs.polar_h10 import PolarH10
 from tests.rigs.sound import RATE_HZ
-from tests.workflows.conducting import conducting, logged, polling_until
+from tests.workflows.conducting import conducting, ecg_saved_until_s, logged, polling_until
 from workflows import recording as recording_module
 from workflows.analysis.figures import figures_of
 from workflows.deviations import coverage, deviations
@@ -40,6 +40,7 @@ def test_killing_any_process_or_all_of_them_loses_under_a_quarter_second(tmp_pat
     assert max(run_kills(tmp_path, [*VICTIMS, "recorder"], random.Random(0))) <= 0.25
 
 
+@pytest.mark.alone
 def test_with_the_window_dead_it_records_on_without_voice_and_ends_by_itself(study):
     with LoneWindow(study, SPEECH, alone_limit_s=2) as app:
         time.sleep(1)
@@ -93,6 +94,7 @@ def test_a_strap_that_leaves_raises_an_alarm_reconnects_and_leaves_a_gap(study, 
         strap.in_reach, left_s = False, recording.clock.now_s()
         radio.drop(strap)
         time.sleep(10)
+        wait_for(lambda: recording.clock.now_s() > ecg_saved_until_s(recording.path) + 10)
         strap.in_reach = True
         wait_for(lambda: len(logged(recording.path, "stream_resumed")) == 2, 15)
         assert engine.run.running and radio.inhibited
@@ -114,14 +116,17 @@ def test_a_sensor_that_stays_connected_but_stops_is_caught_and_shows_in_the_cove
         for _ in range(2):
             engine.act("start")
             wait_for(lambda: engine.tick() or not engine.run.running)
-            time.sleep(0.8)
             if not strap.stalled:
+                ended_s = recording.clock.now_s()
+                wait_for(lambda ended_s=ended_s: ecg_saved_until_s(recording.path) > ended_s + 0.1)
                 strap.stalled, stalled_s = True, recording.clock.now_s()
+            time.sleep(0.8)
     assert 1.4 < logged(recording.path, "stream_stalled")[-1].time_s - stalled_s < 3
     with Session(recording.path) as session:
         assert [shares["ecg"] for _, shares in coverage(session)] == pytest.approx([1, 0], abs=0.01)
 
 
+@pytest.mark.alone
 def test_an_unplugged_or_silent_microphone_is_caught_and_its_audio_so_far_is_kept(
     study, sound, tmp_path
 ):
@@ -246,7 +251,7 @@ def test_a_hung_recorder_is_replaced(study, monkeypatch):
 
 def test_recover_finishes_a_cut_off_session_even_if_its_file_is_cut_short_too(study, stresslab):
     with LoneWindow(study, SPEECH) as app:
-        time.sleep(2.5)
+        wait_for(lambda: ecg_saved_until_s(app.path) > 3.5)  # a checkpoint may be a second behind
     for ending in ("-wal", "-shm"):
         app.path.with_name(app.path.name + ending).unlink()
     os.truncate(app.path, app.path.stat().st_size - 5000)

@@ -22,6 +22,7 @@ def through_a_drop(heard, channel, drop, come_back):
     wait_for(lambda: heard.reports[-1][0] == "lost")
     before = heard.of(channel)
     time.sleep(1)
+    wait_for(lambda: heard.clock.now_s() > before[-1].last_s + 1)  # it may have been placed late
     come_back()
     wait_for(
         lambda: len(heard.of(channel)) > len(before) and heard.reports[-1][0] == "connected", 15

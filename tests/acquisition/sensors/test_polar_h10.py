@@ -32,8 +32,9 @@ def test_a_drop_leaves_a_gap_and_never_lands_on_someone_else_s_strap(radio):
         own.in_reach = False
         radio.drop(own)
         time.sleep(1.5)
+        wait_for(lambda: heard.clock.now_s() > heard.of("ecg")[-1].last_s + 1.5)
         before, own.in_reach = len(heard.of("ecg")), True
-        wait_for(lambda: len(heard.of("ecg")) > before)
+        wait_for(lambda: len(heard.of("ecg")) > before and heard.reports[-1][0] == "connected")
     steps_s = [b.first_s - a.last_s for a, b in itertools.pairwise(heard.of("ecg"))]
     assert 1.4 < max(steps_s) < 4 and min(steps_s) > 0
     assert other.commands == []
