@@ -11,7 +11,9 @@ import tempfile
 import time
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from timeit import timeit
 
 import numpy as np
 import psutil
@@ -30,21 +32,23 @@ CALM_S, CUT_S, KILL_AT_S, DEAD_S, LENGTH_S = 300, 60, 420, 15, 490
 
 
 def window(folder, wearers):
-    """It ends the watch when its standard input closes, and prints its longest hold."""
+    """It prints its longest hold when asked, and ends the watch when its standard input closes."""
     from PySide6.QtCore import QSocketNotifier, QTimer
     from PySide6.QtWidgets import QApplication
 
-    from gui.look.stepwise import Stepwise
     from gui.main_window import MainWindow
     from gui.preloading import preloading
     from study.preferences import Preferences
 
     app, main, ticks = QApplication([]), MainWindow(Preferences()), []
     main.resize(1366, 768)
-    main.open_study(Study.open_or_create(folder), remember=False)
-    main.show_field()
+    list(preloading())
+    main.show_home()
     main.show()
-    Stepwise(main).run(preloading())
+    opening_s = []
+    for action in (partial(main.open_study, Study.open_or_create(folder)), main.show_field):
+        app.processEvents()
+        opening_s.append(timeit(action, number=1))
     watch = main.page.watch
     if wearers:
         enlist(watch, wearers)
@@ -52,7 +56,7 @@ def window(folder, wearers):
 
     def obey():
         if sys.stdin.readline():
-            print(np.diff(ticks).max(), flush=True)
+            print(max(*opening_s, *np.diff(ticks)), flush=True)
         else:
             orders.setEnabled(False)
             main.page.finished.connect(app.quit)
@@ -189,6 +193,8 @@ async def measure(folder, count):
         f" {now_s() - restarted_s:.1f} s after the restart."
     )
     await sending
+    print(file=app.stdin, flush=True)
+    print(f"Rejoining, the window was held {1000 * float(app.stdout.readline()):.0f} ms at most.")
     app.communicate()
     print(
         f"{sum(wearer.is_whole() for wearer in team)} of {count} sessions hold just what was sent,"
@@ -201,5 +207,7 @@ if __name__ == "__main__":
         window(sys.argv[2], int(sys.argv[3]))
     else:
         with tempfile.TemporaryDirectory() as scratch:
-            os.environ.update(XDG_DATA_HOME=scratch, QT_QPA_PLATFORM="offscreen")
+            os.environ.update(
+                XDG_DATA_HOME=scratch, XDG_CONFIG_HOME=scratch, QT_QPA_PLATFORM="offscreen"
+            )
             asyncio.run(measure(f"{scratch}/study", int((sys.argv[1:] or [25])[0])))

@@ -139,6 +139,11 @@ class LiveSession:
     def ticket(self) -> Ticket:
         return read_document(self.folder / "ticket.json", Ticket)
 
+    def team(self) -> str:
+        with suppress(StresslabError):  # it has just ended
+            return self.ticket().header.team
+        return ""
+
     def take(self, role: Role, wait_s: float = 0) -> FileLock | None:
         return try_lock(self.folder / f"{role}.lock", wait_s)
 

@@ -25,7 +25,6 @@ class CutOff:
     detail: str
     can_rejoin: bool = False
     must_rejoin: bool = False  # finishing would silence an alarm that may be needed
-    team: str = ""
 
 
 def abandoned(study: Study) -> list[LiveSession]:
@@ -33,16 +32,18 @@ def abandoned(study: Study) -> list[LiveSession]:
     return [live for live in unfinished(study) if not live.has("conductor")]
 
 
+def first_to_rejoin(lives: Sequence[LiveSession]) -> CutOff | None:
+    return next((cut_off for cut_off in map(describe_cut_off, lives) if cut_off.can_rejoin), None)
+
+
 def describe_all(lives: Sequence[LiveSession]) -> Iterator[CutOff]:
     """A team is one offer."""
-    teams: dict[str, list[CutOff]] = {}
-    for cut_off in map(describe_cut_off, lives):
-        if cut_off.team:
-            teams.setdefault(cut_off.team, []).append(cut_off)
-        else:
-            yield cut_off
+    teams: dict[str, list[LiveSession]] = {}
+    for live in lives:
+        teams.setdefault(live.team(), []).append(live)
+    yield from map(describe_cut_off, teams.pop("", []))
     for members in teams.values():
-        first = max(members, key=lambda member: member.can_rejoin)
+        first = first_to_rejoin(members) or describe_cut_off(members[0])
         title = f"The watch of {counted(len(members), 'wearer')} was cut off"
         waiting = " What their phones hold can come in only if you rejoin." * first.can_rejoin
         yield replace(first, title=title, detail=first.detail + waiting)
@@ -69,7 +70,7 @@ def describe_cut_off(live: LiveSession) -> CutOff:
         if immersed := hand_is_in(session.events()) and recent:
             state = "If the hand is still in the water, take it out now. Then rejoin."
         armed = immersed and can_rejoin and live.has("recorder")
-        return CutOff(live, f"{title} was cut off{where}", state, can_rejoin, armed, header.team)
+        return CutOff(live, f"{title} was cut off{where}", state, can_rejoin, armed)
     return CutOff(live, f"{live.path.stem} was cut off", "It cannot be rejoined.")
 
 

@@ -1,7 +1,7 @@
 """The team: a tile for each wearer, and behind each their console."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from PySide6.QtCore import QTimer, Signal
@@ -19,6 +19,7 @@ from gui.field.wearer_dialog import WearerDialog
 from gui.help.error_dialog import error_notice
 from gui.look.background import Background
 from gui.look.dialog import ask_first
+from gui.look.stepwise import Stepwise
 from gui.look.top_bar import back_link, top_bar
 from gui.look.widgets import (
     banner,
@@ -87,13 +88,27 @@ class FieldScreen(QWidget):
         listing = Background(self)
         listing.done.connect(self._offer_earlier)
         listing.start(partial(past_watches, self._study))
-        self._timer = QTimer(self, interval=_POLL_MS)
-        self._timer.timeout.connect(self.poll)
+        self._timer, self._round = QTimer(self, interval=_POLL_MS), Stepwise(self)
+        self._timer.timeout.connect(self._poll)
         self._timer.start()
         self._show_team()
 
-    def poll(self) -> None:
-        self.watch.poll()
+    def _poll(self) -> None:
+        if not self._round.isActive():
+            self._round.run(self._polling())
+
+    def _polling(self) -> Iterator[object]:
+        """A wearer at a time, so that a large team never holds the window."""
+        yield from self.watch.polling()
+        for wearer in self.watch.wearers[len(self.tiles) :]:
+            self._add_tile(wearer)
+            self._show_standing(wearer)
+            self._show_team()
+            yield wearer
+        due_at = time.monotonic() - _TILES_EVERY_S
+        for wearer in [w for w in self.tiles if self._shown_at.get(w, 0) <= due_at]:
+            self._show_standing(wearer)
+            yield wearer
         self._show_team()
         if self.watch.is_over and (self._is_ending or self._has_run()):
             self._close()
@@ -131,16 +146,16 @@ class FieldScreen(QWidget):
     def _has_run(self) -> bool:
         return any(wearer.recording.clock for wearer in self.watch.wearers)
 
+    def _badges(self) -> set[str]:
+        return {s.badge for s in self._standings.values() if s.since_data_s is not None}
+
+    def _show_standing(self, wearer: Wearer) -> None:
+        self._standings[wearer], self._shown_at[wearer] = standing_of(wearer), time.monotonic()
+        with_badge = len(self._badges()) > 1
+        self.tiles[wearer].show_standing(self._standings[wearer], with_badge=with_badge)
+
     def _show_team(self) -> None:
-        watch, now = self.watch, time.monotonic()
-        # A few at a time, so that a large team never holds the window.
-        for wearer in watch.wearers[len(self.tiles) :][:2]:
-            self._add_tile(wearer)
-        badges = {s.badge for s in self._standings.values() if s.since_data_s is not None}
-        due = (w for w in self.tiles if now - self._shown_at.get(w, 0) >= _TILES_EVERY_S)
-        for wearer in sorted(due, key=lambda w: self._shown_at.get(w, 0))[:6]:
-            self._standings[wearer], self._shown_at[wearer] = standing_of(wearer), now
-            self.tiles[wearer].show_standing(self._standings[wearer], with_badge=len(badges) > 1)
+        watch, now, badges = self.watch, time.monotonic(), self._badges()
         if self.console and self.console.wearer.monitor:
             self.console.show_standing(self._standings[self.console.wearer])
         else:
@@ -237,5 +252,6 @@ class FieldScreen(QWidget):
     def _close(self) -> None:
         if self._timer.isActive():
             self._timer.stop()
+            self._round.stop()
             self._alerts.close()
             self.watch.close()

@@ -1,7 +1,7 @@
 """A watch: a team's sessions, recorded and scored together, and the link that feeds them."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from acquisition.sensors import DRIVERS, MEASURE_NOBODY, channels_of, split_spec
@@ -14,10 +14,10 @@ from workflows.claiming import claim_session
 from workflows.field.lenders import check_lender
 from workflows.field.link.settings import LinkSettings, read_link_settings, save_link_settings
 from workflows.field.link.tokens import issue_token, token_of
-from workflows.field.team import take_role, team_of, team_sessions
+from workflows.field.team import take_role, team_sessions
 from workflows.field.wearer import Wearer
 from workflows.recording import CHILDREN, RunningRecording
-from workflows.recovery import describe_cut_off
+from workflows.recovery import first_to_rejoin
 
 MOST_WEARERS = 50
 USUAL_BASELINE_S = 120.0
@@ -44,11 +44,11 @@ class Watch:
         self.server = Child("workflows.field.link", study.folder)
         self.link, self.link_problem = read_link_settings(study), ""
         cut_off = team_sessions(study)
-        recent = [live for live in cut_off if describe_cut_off(live).can_rejoin]
-        self.team = team_of(recent[0]) if recent else secrets.token_hex(4)
+        recent = first_to_rejoin(cut_off)
+        self.team = recent.live.team() if recent else secrets.token_hex(4)
         self.wearers: list[Wearer] = []
         for live in cut_off:
-            self.conduct(live, closing=finishing or team_of(live) != self.team)
+            self.conduct(live, closing=finishing or live.team() != self.team)
 
     @property
     def link_is_on(self) -> bool:
@@ -90,9 +90,14 @@ class Watch:
 
     def poll(self) -> list[Wearer]:
         """Those of whom there may be news."""
+        return list(filter(None, self.polling()))
+
+    def polling(self) -> Iterator[Wearer | None]:
+        """The same, a step at a time."""
         if self.link_is_on and self.active() and not self.server.running:
             self._start_the_link()
-        return [w for w in self.wearers if not w.recording.ended and w.poll()]
+            yield None
+        yield from (w if w.poll() else None for w in self.wearers if not w.recording.ended)
 
     def turn_link_on(self, settings: LinkSettings) -> None:
         """A mistake in the settings leaves a link that is on as it is."""
