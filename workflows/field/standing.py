@@ -1,7 +1,7 @@
 """How a wearer stands just now, in the few words and figures that fit on a tile."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Literal
@@ -50,7 +50,7 @@ def standing_of(wearer: Wearer) -> Standing:
         return Standing(Verdict("waiting", "No consent"))
     session, now_s = monitor.session, wearer.now_s
     ends_s = _ends_s(session)
-    flowing_s = [ends_s[name] for name in _flowing(monitor)]
+    flowing_s = [ends_s[name] for name in _flowing(monitor, ends_s)]
     is_silent = bool(flowing_s) and now_s - max(flowing_s) > SILENT_AFTER_S
     recent = [_agreed(s, monitor) for s in session.scores() if s.time_s > now_s - TREND_S]
     score = recent[-1] if recent and now_s - recent[-1].time_s < _STALE_S else None
@@ -89,10 +89,10 @@ def _ends_s(session: Session) -> dict[str, float]:
     return {name: session.extent(name)[1] for name in session.streams()}
 
 
-def _flowing(monitor: Monitor) -> list[str]:
+def _flowing(monitor: Monitor, streams: Iterable[str]) -> list[str]:
     """The body's streams or, with none, an open microphone's: messages come when they choose."""
     session, given = monitor.session, monitor.permissions
-    agreed = [name for name in session.streams() if permission_for(name) in given]
+    agreed = [name for name in streams if permission_for(name) in given]
     body = [name for name in agreed if permission_for(name) == "physiology"]
     return body or agreed * session.has_open_microphone()
 

@@ -53,3 +53,15 @@ def test_a_tile_shows_nothing_withdrawn_and_a_microphone_hides_no_dead_sensor(st
         absent.wearer.note("Never came in reach")
         team.until(lambda: any(e.kind == "note" for e in absent.wearer.monitor.session.events()))
     assert absent.path.exists()
+
+
+def test_a_stream_may_begin_while_a_tile_is_being_worked_out(study, monkeypatch):
+    with watching(study) as team:
+        (phone,) = team.add("P01")
+        team.go_to(20)
+        phone.put(0, "samples", {"blocks": [beats(1, 10)]})
+        session, answers = phone.wearer.monitor.session, [{}]
+        streams = session.streams
+        monkeypatch.setattr(session, "streams", lambda: answers.pop() if answers else streams())
+        assert standing_of(phone.wearer).signal.summary == "No sensor yet"
+        assert standing_of(phone.wearer).since_data_s is not None
