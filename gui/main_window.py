@@ -183,7 +183,7 @@ class MainWindow(Frame):
 
         assert self.study
         try:
-            screen = FieldScreen(Watch(self.study, finishing=finishing))
+            screen = FieldScreen(Watch(self.study, finishing=finishing, gradually=True))
         except StresslabError as error:
             self.tell("The team cannot be opened", str(error))
             return

@@ -34,8 +34,18 @@ class Enlistment:
 class Watch:
     """Nothing here blocks for long, so a window can poll it."""
 
-    def __init__(self, study: Study, *, real_time: bool = True, finishing: bool = False) -> None:
-        """It rejoins a team that was cut off, unless that was long ago or it is `finishing`."""
+    def __init__(
+        self,
+        study: Study,
+        *,
+        real_time: bool = True,
+        finishing: bool = False,
+        gradually: bool = False,
+    ) -> None:
+        """It rejoins a team that was cut off, unless that was long ago or it is `finishing`.
+
+        If `gradually`, its wearers come back as it is polled.
+        """
         if (lock := take_role(study, "watch", wait_s=0.2)) is None:
             raise StresslabError(f"Another Stresslab is watching a team of {study.name}; use it.")
         self.study, self._lock, self._real_time = study, lock, real_time
@@ -47,8 +57,9 @@ class Watch:
         recent = first_to_rejoin(cut_off)
         self.team = recent.live.team() if recent else secrets.token_hex(4)
         self.wearers: list[Wearer] = []
-        for live in cut_off:
-            self.conduct(live, closing=finishing or live.team() != self.team)
+        self._to_rejoin = [(live, finishing or live.team() != self.team) for live in cut_off]
+        while self._to_rejoin and not gradually:
+            self._rejoin_one()
 
     @property
     def link_is_on(self) -> bool:
@@ -56,7 +67,7 @@ class Watch:
 
     @property
     def is_over(self) -> bool:
-        return all(wearer.recording.ended for wearer in self.wearers)
+        return not self._to_rejoin and all(wearer.recording.ended for wearer in self.wearers)
 
     def active(self) -> list[Wearer]:
         return [w for w in self.wearers if not (w.recording.finishing or w.recording.ended)]
@@ -94,6 +105,8 @@ class Watch:
 
     def polling(self) -> Iterator[Wearer | None]:
         """The same, a step at a time."""
+        while self._to_rejoin:
+            yield self._rejoin_one()
         if self.link_is_on and self.active() and not self.server.running:
             self._start_the_link()
             yield None
@@ -134,6 +147,8 @@ class Watch:
 
     def finish(self) -> None:
         """Go on polling until it is over, and then close it."""
+        while self._to_rejoin:
+            self._rejoin_one()
         for wearer in self.wearers:
             wearer.finish()
 
@@ -142,6 +157,10 @@ class Watch:
         for host in self.hosts:
             host.dismiss()
         self._lock.release()
+
+    def _rejoin_one(self) -> Wearer:
+        live, closing = self._to_rejoin.pop(0)
+        return self.conduct(live, closing=closing)
 
     def _start_the_link(self) -> None:
         if self.link_is_listening():  # an earlier window's lives on
