@@ -98,7 +98,7 @@ class FieldScreen(QWidget):
             self._round.run(self._polling())
 
     def _polling(self) -> Iterator[object]:
-        """A wearer at a time, so that a large team never holds the window."""
+        """A wearer at a time, so that keys and clicks get a turn between them."""
         yield from self.watch.polling()
         for wearer in self.watch.wearers[len(self.tiles) :]:
             self._add_tile(wearer)
